@@ -1,0 +1,34 @@
+class ScrubjayError(Exception):
+    """Base of every error that scrubjay raises. The message names the cause and the remedy."""
+
+    code = "error"
+
+
+class BadInput(ScrubjayError):
+    code = "bad_input"
+
+
+class NotFound(ScrubjayError):
+    code = "not_found"
+
+
+class BadSettings(ScrubjayError):
+    code = "bad_settings"
+
+
+class StoreFailed(ScrubjayError):
+    code = "store_failed"
+
+
+class Unreadable(ScrubjayError):
+    """OpenCode's database cannot be read for now. What it holds is captured once it can."""
+
+    code = "unreadable"
+
+
+class ModelMissing(ScrubjayError):
+    code = "model_missing"
+
+
+class WorkerDown(ScrubjayError):
+    code = "worker_down"
