@@ -86,6 +86,9 @@ class Echoes:
         self._words: set[str] = set()
         self._lengths_by_prefix: dict[str, tuple[int, ...]] = {}
 
+    def __bool__(self) -> bool:
+        return bool(self._phrases)
+
     def add_block(self, block: str) -> None:
         if phrase := _squeeze(_fold(block)).strip(PUNCTUATION):
             self._phrases.add(phrase)

@@ -1,0 +1,3 @@
+from scrubjay.repository.locator import Locator, Place
+
+__all__ = ["Locator", "Place"]

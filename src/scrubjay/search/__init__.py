@@ -1,0 +1,3 @@
+from scrubjay.search.searcher import Hit, Searcher
+
+__all__ = ["Hit", "Searcher"]

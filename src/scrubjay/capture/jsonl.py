@@ -1,0 +1,143 @@
+import io
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Literal, TextIO
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
+
+from scrubjay.capture.intake import take_in
+from scrubjay.errors import BadInput
+from scrubjay.privacy import Clean, Door, well_formed
+from scrubjay.privacy.private import Echoes
+from scrubjay.record import Draft, Kind, Origin
+from scrubjay.settings import Settings, explain
+from scrubjay.store import Store
+
+MAX_LINE_CHARS = 32_000_000
+MAX_FAULTS = 1000
+BATCH = 500
+ROLES: dict[str, tuple[Kind, Origin]] = {
+    "user": ("prompt", "user"),
+    "assistant": ("reply", "agent"),
+    "tool": ("run", "tool"),
+    "commit": ("commit", "commit"),
+}
+
+
+def mend(value: object) -> object:
+    """Text cut in the middle of an emoji is valid JSON, though not valid Unicode."""
+    return well_formed(value) if isinstance(value, str) else value
+
+
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500), BeforeValidator(mend)]
+
+
+class Line(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    id: Name
+    project: Name
+    session: Name
+    time: datetime
+    role: Literal["user", "assistant", "tool", "commit"]
+    text: Annotated[str, BeforeValidator(mend)]
+    files: list[Annotated[str, BeforeValidator(mend)]] | None = Field(None, max_length=100_000)
+
+    def draft(self) -> Draft:
+        kind, origin = ROLES[self.role]
+        return Draft(
+            kind=kind,
+            origin=origin,
+            text=self.text,
+            source="import",
+            ref=self.id,
+            session=self.session,
+            files=tuple(self.files or ()),
+            happened_at=self.time if self.time.tzinfo else self.time.replace(tzinfo=UTC),
+        )
+
+
+@dataclass
+class Imported:
+    added: int = 0
+    skipped: int = 0
+    """Lines that were stored before, or held only a scrap."""
+    faults: list[str] = field(default_factory=list)
+
+
+def import_jsonl(store: Store, settings: Settings, path: Path, progress: Callable[[Imported], None]) -> Imported:
+    """Each batch is durable when it ends, and a line is stored once, so an interrupted import can be run again."""
+    result, doors = Imported(), Doors(settings)
+    lines = read_lines(path, result.faults)
+    while batch := list(islice(lines, BATCH)):
+        projects: dict[str, list[Clean]] = {}
+        for line in batch:
+            projects.setdefault(line.project, []).extend(doors.take_in(line))
+        added = [
+            new for name, entries in projects.items() for new in store.records.add(store.projects.named(name), entries)
+        ]
+        lines_added = sum(clean.draft.parent is None for clean in added)
+        result.added += lines_added
+        result.skipped += len(batch) - lines_added
+        progress(result)
+    return result
+
+
+class Doors:
+    """Keeps the echoes of only those sessions that have any: a file may hold a million sessions."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._echoes: dict[tuple[str, str], Echoes] = {}
+
+    def take_in(self, line: Line) -> list[Clean]:
+        session = line.project, line.session
+        door = Door(self._settings, self._echoes.get(session))
+        entries = list(take_in(door, line.draft(), "import", *session, line.id))
+        if door.echoes:
+            self._echoes[session] = door.echoes
+        return entries
+
+
+def read_lines(path: Path, faults: list[str]) -> Iterator[Line]:
+    try:
+        with path.open("rb") as raw:
+            encoding = json.detect_encoding(raw.peek(4)[:4])
+            # Bytes that are not text are kept as they are, so that only their own line fails.
+            file = io.TextIOWrapper(raw, encoding, errors="surrogateescape")
+            yield from parse_lines(file, path, faults)
+    except (OSError, UnicodeError) as error:
+        reason = getattr(error, "strerror", None) or "it is not UTF-8 text"
+        raise BadInput(f"Cannot read {path}: {reason}. Give a file with one JSON object on each line.") from error
+
+
+def parse_lines(file: TextIO, path: Path, faults: list[str]) -> Iterator[Line]:
+    for number, text in enumerate(iter(lambda: file.readline(MAX_LINE_CHARS + 1), ""), 1):
+        if len(text) > MAX_LINE_CHARS:
+            faults.append(f"{path}:{number}: over the limit of {MAX_LINE_CHARS:,} characters. Stopped here.")
+            return
+        # Joining two files leaves the second one's byte order mark on a line, and old editors end with Ctrl-Z.
+        if text := text.strip().strip("\ufeff\x1a"):
+            try:
+                yield parse_line(text)
+            except BadInput as error:
+                faults.append(f"{path}:{number}: {error}")
+        if len(faults) >= MAX_FAULTS:
+            faults.append(f"{path}:{number}: stopped here, after {MAX_FAULTS:,} bad lines. Is this JSON Lines?")
+            return
+
+
+def parse_line(text: str) -> Line:
+    try:
+        return Line.model_validate(json.loads(text.encode()))
+    except UnicodeError as error:
+        raise BadInput("not UTF-8 text. Save the file as UTF-8.") from error
+    except ValidationError as error:
+        raise BadInput(explain(error)) from error
+    except (ValueError, RecursionError) as error:
+        reason = f"{error.msg} at column {error.colno}" if isinstance(error, json.JSONDecodeError) else "too large"
+        raise BadInput(f"not a whole JSON object ({reason})") from error

@@ -1,0 +1,73 @@
+import threading
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from scrubjay.capture.opencode.transcript import Message, Reader, Session, Text, strings_in
+from scrubjay.privacy import Door
+from scrubjay.privacy.private import Echoes
+from scrubjay.settings import Settings
+
+MAX_SESSIONS = 256
+
+
+@dataclass
+class Ledger:
+    """What has been read of one session. It holds private text, so it is never saved, only made anew."""
+
+    echoes: Echoes
+    turns: dict[str, str] = field(default_factory=dict)
+    """For each message, the first message of its turn."""
+    unfinished: set[str] = field(default_factory=set)
+    stored: set[str] = field(default_factory=set)
+
+    def read_on(self, reader: Reader, ids: Iterable[str], settings: Settings) -> None:
+        door, turn = Door(settings, self.echoes), None
+        for id in ids:
+            if (id not in self.turns or id in self.unfinished) and (message := reader.message(id)):
+                listen(door, message)
+                self.turns[id] = id if message.role == "user" or turn is None else turn
+                (self.unfinished.discard if message.done else self.unfinished.add)(id)
+            turn = self.turns.get(id, turn)
+
+
+def listen(door: Door, message: Message) -> None:
+    """Everything that the model saw can be echoed, even what is not kept, such as a file that it read."""
+    door.scrub(message.aside)
+    for part in message.parts:
+        if part.done:
+            for text in [part.text] if isinstance(part, Text) else [*strings_in(part.arguments), part.output]:
+                door.scrub(text)
+
+
+@dataclass(frozen=True)
+class Reading:
+    session: Session
+    timeline: dict[str, int]
+    ledger: Ledger
+
+    def turn_at(self, time: int) -> str | None:
+        return next((self.ledger.turns[id] for id, at in reversed(self.timeline.items()) if at <= time), None)
+
+
+class Ledgers:
+    def __init__(self) -> None:
+        self.lock = threading.RLock()
+        self._ledgers: dict[tuple[str, str], Ledger] = {}
+
+    def read(self, reader: Reader, session: Session, settings: Settings) -> list[Reading]:
+        """The session and those above it, from the top down. A subagent hears what its parent has heard."""
+        lineage = [session]
+        while (id := lineage[0].parent) and (parent := reader.session(id)) and parent not in lineage:
+            lineage.insert(0, parent)
+        with self.lock:
+            if len(self._ledgers) > MAX_SESSIONS:
+                self._ledgers.clear()
+            root = lineage[0].id
+            echoes = self._ledgers.setdefault((root, root), Ledger(Echoes())).echoes
+            readings = [
+                Reading(each, reader.timeline(each), self._ledgers.setdefault((root, each.id), Ledger(echoes)))
+                for each in lineage
+            ]
+            for reading in readings:
+                reading.ledger.read_on(reader, reading.timeline, settings)
+            return readings

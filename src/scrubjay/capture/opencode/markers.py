@@ -1,0 +1,47 @@
+"""The plugin writes a marker for each turn, whether or not a worker is there. It holds no text."""
+
+from pathlib import Path
+
+import psutil
+from pydantic import ValidationError
+
+from scrubjay.capture.opencode.database import Address
+from scrubjay.errors import Unreadable
+
+# A process's start time is only known roughly, and moves when the clock is set.
+CLOCK_SLACK_SECONDS = 60
+
+
+class Marker(Address):
+    message: str | None
+    """Any message of the turn. With none, there is only an undo or a redo to follow."""
+    pid: int
+    time: int
+    ended: bool
+    command: bool = False
+    """The prompt came from a slash command's template, so its words are not the user's."""
+    overrides: dict[str, str]
+
+    def is_over(self) -> bool:
+        if self.ended:
+            return True
+        try:
+            process = psutil.Process(self.pid)
+            reused = process.create_time() > self.time / 1000 + CLOCK_SLACK_SECONDS
+            return reused or process.status() == psutil.STATUS_ZOMBIE
+        except psutil.Error:
+            return True
+
+
+def marker_files(folder: Path) -> list[Path]:
+    """Oldest first: their names begin with the time."""
+    return sorted(folder.glob("*.json"))
+
+
+def read_marker(path: Path) -> Marker | None:
+    try:
+        return Marker.model_validate_json(path.read_bytes())
+    except FileNotFoundError:
+        return None
+    except (ValidationError, OSError) as error:
+        raise Unreadable(f"{path} is damaged, or from a newer scrubjay. Upgrade scrubjay, or delete it.") from error

@@ -1,0 +1,76 @@
+from pathlib import Path
+
+from scrubjay.capture.opencode.database import Address, SessionMissing, open_session
+from scrubjay.capture.opencode.ledger import Ledgers
+from scrubjay.capture.opencode.markers import Marker, marker_files, read_marker
+from scrubjay.capture.opencode.turns import Turn, follow_undo, turn_name
+from scrubjay.errors import ScrubjayError, Unreadable
+from scrubjay.privacy import Door
+from scrubjay.record import now, to_millis
+from scrubjay.repository import Locator
+from scrubjay.settings import PROJECT_VARIABLE, Settings, SettingsFile
+from scrubjay.store import Store
+
+
+class Sync:
+    """Turns markers into records. A marker is removed only once all of its turn is stored: late, never lost."""
+
+    def __init__(self, folder: Path, store: Store, locator: Locator, settings: SettingsFile) -> None:
+        self._folder, self._store, self._locator, self._settings = folder, store, locator, settings
+        self._ledgers = Ledgers()
+        self._stuck: dict[Path, str] = {}
+
+    @property
+    def problems(self) -> list[str]:
+        return [f"Capture is waiting. {reason}" for reason in dict.fromkeys(self._stuck.copy().values())]
+
+    def pending(self) -> int:
+        """Turns that are over and about to be stored."""
+        return sum(path not in self._stuck and is_due(path) for path in marker_files(self._folder))
+
+    def run(self) -> None:
+        stuck = {}
+        for path in marker_files(self._folder):
+            try:
+                self._follow(path)
+            except ScrubjayError as error:
+                stuck[path] = str(error)
+        self._stuck = stuck
+
+    def door(self, address: Address, settings: Settings) -> tuple[Door, str, str | None]:
+        """A door that knows this session's private text, the session that it belongs to, and the turn under way."""
+        with open_session(address) as (reader, session):
+            root = self._ledgers.read(reader, session, settings)[0]
+        turn = root.turn_at(to_millis(now()))
+        return Door(settings, root.ledger.echoes), root.session.id, turn and turn_name(address.host, turn)
+
+    def _follow(self, path: Path) -> None:
+        if (marker := read_marker(path)) is None:
+            return
+        # Asked before the database is read, or the turn's last part could slip in between.
+        over = marker.is_over()
+        try:
+            self._capture(marker, over)
+        except SessionMissing as missing:
+            # If OpenCode has written there since, we are looking in the right place, and the session was deleted.
+            if missing.active_at < marker.time:
+                raise
+        if over:
+            path.unlink(missing_ok=True)
+
+    def _capture(self, marker: Marker, over: bool) -> None:
+        settings = self._settings.load(marker.overrides)
+        with open_session(marker) as (reader, session), self._ledgers.lock:
+            lineage = self._ledgers.read(reader, session, settings)
+            if settings.autosave_enabled:
+                place = self._locator.locate(marker.directory, marker.overrides.get(PROJECT_VARIABLE))
+                door = Door(settings, lineage[0].ledger.echoes)
+                Turn(marker, lineage, place, door).store_in(self._store, reader, over)
+            follow_undo(self._store, marker.host, lineage[0])
+
+
+def is_due(path: Path) -> bool:
+    try:
+        return (marker := read_marker(path)) is not None and marker.is_over()
+    except Unreadable:
+        return False

@@ -1,0 +1,96 @@
+"""What is kept of a tool call."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import BaseModel
+
+from scrubjay.privacy import Door
+from scrubjay.settings import Settings
+
+# OpenCode 2's names, for what OpenCode 1 calls otherwise.
+RENAMED = {"bash": "shell", "task": "subagent", "apply_patch": "patch"}
+# What these give is the repository's own text, which is better read afresh than remembered.
+LOOKING = {"read", "glob", "grep", "list", "skill"}
+EDITING = {"edit", "write", "patch"}
+FROM_WEB = {"webfetch", "websearch"}
+OWN_TOOL = re.compile(r"(?:scrubjay_)?memory_\w+|scrubjay_\w+")
+OWN_COMMAND = re.compile(r"\bscrubjay(?:\.exe)?\s+(?:search|save|status)\b")
+ENV_FILE = re.compile(
+    r"(?<![\w.-])(?!process\.|os\.)[\w-]{0,50}\.env(?:rc|\.(?!example|sample|template|dist)\w+)?(?![\w.])"
+)
+SECRET_FILE = re.compile(r"\.(?:pem|key|p12|netrc|pgpass|npmrc|pypirc)$|(?:^|[/\\])(?:id_[a-z0-9]+|credentials)$")
+PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
+
+
+class RunData(BaseModel):
+    tool: str
+    command: str | None = None
+    exit: int | None = None
+    failed: bool = False
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    arguments: dict[str, Any] = field(default_factory=dict)
+    output: str = ""
+    exit: int | None = None
+    failed: bool = False
+    done: bool = True
+
+    @property
+    def tool(self) -> str:
+        return RENAMED.get(self.name, self.name)
+
+    @property
+    def command(self) -> str | None:
+        command = self.arguments.get("command")
+        return command if self.tool == "shell" and isinstance(command, str) else None
+
+    @property
+    def files(self) -> list[str]:
+        named = [self.arguments.get(key) for key in ("filePath", "path")] if self.tool in {"read", *EDITING} else []
+        patched = PATCHED_FILE.findall(str(self.arguments.get("patchText", "")))
+        return [file.strip() for file in [*named, *patched] if isinstance(file, str) and file.strip()]
+
+    @property
+    def touches_env_file(self) -> bool:
+        places = [self.command, *self.files, self.arguments.get("path"), self.arguments.get("include")]
+        return any(ENV_FILE.search(place) for place in places if isinstance(place, str))
+
+    def data(self, door: Door) -> RunData:
+        command = self.command and door.scrub(self.command, env_file=self.touches_env_file)
+        return RunData(tool=self.tool, command=command, exit=self.exit, failed=self.failed or bool(self.exit))
+
+
+def is_kept(call: Call, settings: Settings) -> bool:
+    """Our own tools are left out: what they give is memory already."""
+    skipped = {RENAMED.get(name.lower(), name.lower()) for name in settings.ai_skip_tools}
+    ours = OWN_TOOL.fullmatch(call.tool) or OWN_COMMAND.search(call.command or "")
+    return settings.tool_capture != "off" and call.tool.lower() not in skipped and not ours
+
+
+def describe(call: Call, door: Door) -> str:
+    """The parts are scrubbed apart, so that an unclosed private tag in one cannot take the others with it."""
+    brief = door.settings.tool_capture == "metadata" or any(map(SECRET_FILE.search, call.files))
+    if call.command is not None:
+        lines = [f"$ {door.scrub(call.command, env_file=call.touches_env_file)}"]
+    elif brief or (call.tool in EDITING and call.touches_env_file):
+        lines = [" ".join([call.tool, *call.files])]
+    else:
+        lines = [call.tool, *(f"{name}: {scrubbed(name, value, door)}" for name, value in call.arguments.items())]
+    if not brief and call.tool not in LOOKING:
+        lines.append(door.scrub(call.output, env_file=call.touches_env_file).strip())
+    if call.exit or call.failed:
+        lines.append(f"[exit {call.exit}]" if call.exit else "[failed]")
+    return "\n".join(filter(None, lines))
+
+
+def scrubbed(name: str, value: object, door: Door) -> str:
+    """As JSON with its name, which is what tells a password from any other word."""
+    if isinstance(value, str) and any(character.isspace() for character in value):
+        return door.scrub(value)
+    return door.scrub(json.dumps({name: value}, ensure_ascii=False)).partition(": ")[2].removesuffix("}")

@@ -1,0 +1,62 @@
+"""The form that memory takes in a model's context: written here, and recognised here when it comes back."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from scrubjay.record import ID_LENGTH, Record
+
+Purpose = Literal["briefing", "recall", "search"]
+
+TAG = "scrubjay-memory"
+CUT = " […]"
+OPENING = re.compile(rf'<{TAG} kind="(\w+)">\n')
+CLOSING = f"</{TAG}>"
+LOOKALIKE = re.compile(rf"<(?=[\s/]{{0,20}}{TAG})", re.IGNORECASE)
+ENTRY = re.compile(rf"^- \[(\w{{{ID_LENGTH}}}) [^\]\n]*\](.*(?:\n  .*)*)", re.MULTILINE)
+
+
+def entry(record: Record, text: str) -> str:
+    """Later lines are indented, so stored text can neither close the fence nor pose as another entry."""
+    lines = [line.rstrip() for line in LOOKALIKE.sub("&lt;", text).splitlines() if line.strip()]
+    label = "commit" if record.kind == record.origin else f"{record.origin} {record.kind}"
+    return f"- [{record.id} {record.happened_at:%Y-%m-%d} {label}] " + "\n  ".join(lines)
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: max(limit - len(CUT), 0)].rstrip() + CUT
+
+
+def wrap(purpose: Purpose, lines: Iterable[str]) -> str:
+    return "\n".join([f'<{TAG} kind="{purpose}">', *lines, CLOSING])
+
+
+def find(text: str) -> Iterator[tuple[str, int, int]]:
+    """The purpose, start and end of each whole fence."""
+    end = 0
+    while opening := OPENING.search(text, end):
+        if (closing := text.find(CLOSING, opening.end())) < 0:
+            return
+        end = closing + len(CLOSING)
+        yield opening[1], opening.start(), end
+
+
+def remove(text: str) -> str:
+    kept, at = [], 0
+    for _, start, end in find(text):
+        kept.append(text[at:start])
+        at = end
+    return "".join(kept) + text[at:]
+
+
+def read(text: str) -> Iterator[tuple[str, list[str]]]:
+    """Each fence's purpose, and the records that it gave. One that was only glimpsed may still be recalled."""
+    for purpose, start, end in find(text):
+        entries = ENTRY.findall(text, start, end)
+        yield purpose, [id for id, body in entries if purpose == "recall" or CUT not in body]
+
+
+def recalled(text: str) -> dict[str, str]:
+    """The entries of each recall, by id."""
+    spans = [(start, end) for purpose, start, end in find(text) if purpose == "recall"]
+    return {entry[1]: entry[0] for span in spans for entry in ENTRY.finditer(text, *span)}

@@ -1,0 +1,48 @@
+import os
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from scrubjay.errors import StoreFailed
+
+
+def opencode_config(environ: Mapping[str, str] = os.environ) -> Path:
+    # OpenCode follows the XDG layout on macOS and Windows too.
+    return Path(environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode"
+
+
+def write_atomically(path: Path, text: str) -> None:
+    """Readers see the old file or the new one, never a part. The file is the owner's alone."""
+    handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".tmp")
+    with os.fdopen(handle, "w", encoding="utf-8", newline="") as file:
+        file.write(text)
+    Path(name).replace(path)
+
+
+class Home:
+    """The folder that holds all that scrubjay keeps. Other tools may keep files there too."""
+
+    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+        chosen = path or os.environ.get("SCRUBJAY_HOME") or opencode_config() / "memory"
+        self.path = Path(chosen).expanduser().absolute()
+        self.database = self.path / "scrubjay.db"
+        self.settings = self.path / "settings.json"
+        self.markers = self.path / "markers"
+        self.worker = self.path / "worker.json"
+        self.lock = self.path / "worker.lock"
+        self.pid = self.path / "worker.pid"
+        self.log = self.path / "worker.log"
+
+    def create(self) -> None:
+        try:
+            self.path.mkdir(0o700, parents=True, exist_ok=True)
+            if self.path.stat().st_mode & 0o077 and not self.database.exists():
+                self.path.chmod(0o700)
+            self.markers.mkdir(0o700, exist_ok=True)
+            # Many people keep their config folder in a public dotfiles repository.
+            if not (ignore := self.path / ".gitignore").exists():
+                write_atomically(ignore, "*\n")
+        except OSError as error:
+            raise StoreFailed(
+                f"Cannot set up {self.path}: {error.strerror}. Set SCRUBJAY_HOME to a folder that you can write to."
+            ) from error

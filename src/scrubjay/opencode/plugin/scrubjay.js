@@ -1,0 +1,5 @@
+// Long-term memory for OpenCode 1 and 2. Written by `scrubjay init`, which will overwrite any change.
+import { server } from "./scrubjay/opencode1.js"
+import { setup } from "./scrubjay/opencode2.js"
+
+export default { id: "scrubjay", server, setup }

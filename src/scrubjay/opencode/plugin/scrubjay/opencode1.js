@@ -1,0 +1,107 @@
+import { Memory, safely } from "./core.js"
+
+/**
+ * @typedef {{sessionID: string}} InSession
+ * @typedef {{id: string, type: string, text?: string, synthetic?: boolean, [more: string]: unknown}} Part
+ * @typedef {{id: string, sessionID: string, summary?: unknown}} Info
+ */
+
+/** @param {{directory: string}} input */
+export async function server({ directory }) {
+  const memory = new Memory({ host: 1, directory })
+  /** @type {Set<string>} Sessions whose next prompt comes from a slash command. */
+  const commanded = new Set()
+  /** @type {Map<string, {to?: string, summary?: string}>} Compactions under way. */
+  const compacting = new Map()
+  /** @type {Map<string, string | undefined>} */
+  const undone = new Map()
+
+  /** @param {{event: {type: string, properties: InSession & {info: Info & {revert?: {messageID: string}}}}}} input */
+  function event({ event: { type, properties } }) {
+    const { sessionID, info } = properties
+    if (type === "session.idle") {
+      compacting.delete(sessionID)
+      memory.end(sessionID)
+    }
+    if (type === "session.updated" && info.revert?.messageID !== undone.get(info.id)) {
+      undone.set(info.id, info.revert?.messageID)
+      memory.revise(info.id)
+    }
+    // On a user's message, `summary` is an object.
+    if (type === "message.updated" && info.summary === true) {
+      const compaction = compacting.get(info.sessionID)
+      if (compaction) compaction.summary = info.id
+    }
+  }
+
+  /**
+   * @param {InSession} input
+   * @param {{message: Info, parts: Part[]}} output
+   */
+  async function prompted({ sessionID }, { message, parts }) {
+    memory.begin(sessionID, message.id, commanded.delete(sessionID))
+    const typed = parts.filter((part) => part.type === "text" && !part.synthetic).map((part) => part.text)
+    const text = await memory.recall(sessionID, typed.join("\n"))
+    // Parts are ordered by id, and one that is missing or taken breaks the prompt.
+    const last = parts.map((part) => part.id).sort().at(-1)
+    if (text && last) parts.push({ id: `${last}m`, sessionID, messageID: message.id, type: "text", text, synthetic: true })
+  }
+
+  /**
+   * The summariser is shown only the messages that will be dropped, which is the one way to learn which are kept.
+   * @param {unknown} _
+   * @param {{messages: {info: Info}[]}} output
+   */
+  function shown(_, { messages }) {
+    const last = messages.at(-1)?.info
+    const compaction = last && compacting.get(last.sessionID)
+    if (compaction) compaction.to ??= last.id
+  }
+
+  /**
+   * @param {InSession & {messageID: string}} input
+   * @param {{text: string}} output
+   */
+  async function completed({ sessionID, messageID }, output) {
+    const compaction = compacting.get(sessionID)
+    if (compaction?.summary !== messageID) return
+    compacting.delete(sessionID)
+    const text = await memory.carryOver(sessionID, compaction.to)
+    if (text) output.text += `\n\n${text}`
+  }
+
+  /**
+   * Every argument of a plugin's tool counts as required until it is changed here.
+   * @param {{toolID: string}} input
+   * @param {{jsonSchema?: object}} output
+   */
+  function defined({ toolID }, output) {
+    const tool = memory.tools.find(({ id }) => id === toolID)
+    if (tool) output.jsonSchema = tool.schema
+  }
+
+  const tools = memory.tools.map(({ id, name, description, schema }) => {
+    const execute = (/** @type {unknown} */ given, /** @type {InSession} */ { sessionID }) => memory.tool(name, sessionID, given)
+    return [id, { description, args: schema.properties, execute }]
+  })
+
+  return {
+    tool: Object.fromEntries(tools),
+    event: safely(event),
+    "chat.message": safely(prompted),
+    "tool.definition": safely(defined),
+    "tool.execute.after": safely(() => memory.sync()),
+    "command.execute.before": safely((/** @type {InSession} */ { sessionID }) => commanded.add(sessionID)),
+    // Added to the first, since a second entry becomes a second system message, which some providers refuse.
+    "experimental.chat.system.transform": safely((_, /** @type {{system: string[]}} */ { system }) => {
+      system[0] = `${system[0] ?? ""}\n\n${memory.note}`
+    }),
+    "experimental.session.compacting": safely((/** @type {InSession} */ { sessionID }) => {
+      compacting.set(sessionID, {})
+      memory.sync()
+    }),
+    "experimental.chat.messages.transform": safely(shown),
+    "experimental.text.complete": safely(completed),
+    dispose: safely(() => memory.close()),
+  }
+}

@@ -1,0 +1,93 @@
+import hashlib
+import json
+import re
+from dataclasses import InitVar, dataclass, replace
+from typing import Any
+
+from scrubjay import fence
+from scrubjay.privacy.private import Echoes, split_private
+from scrubjay.privacy.secrets import blank, find_secrets
+from scrubjay.record import Draft
+from scrubjay.settings import Settings
+
+MAX_CHARS = 64_000
+MAX_RUN_CHARS = 8_000
+MAX_LABEL_CHARS = 1_000
+UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
+_SEAL = object()
+
+
+def well_formed(text: str) -> str:
+    """NUL and lone surrogates break SQLite and the tokenizer."""
+    return UNSTORABLE.sub("\ufffd", text)
+
+
+def cut_middle(text: str, limit: int) -> str:
+    """A command and a question come first; an error and a conclusion come last."""
+    if len(text) <= limit:
+        return text
+    gap = f"\n{fence.CUT.strip()}\n"
+    half = (limit - len(gap)) // 2
+    return text[:half] + gap + text[-half:]
+
+
+@dataclass(frozen=True)
+class Clean:
+    """A draft that has passed the door. The store takes nothing else."""
+
+    draft: Draft
+    key: bytes
+    seal: InitVar[object]
+
+    def __post_init__(self, seal: object) -> None:
+        if seal is not _SEAL:
+            raise TypeError("Only Door.admit makes a Clean.")
+
+
+class Door:
+    """Takes private text and secrets out. It remembers them, in memory only, to catch their echoes."""
+
+    def __init__(self, settings: Settings, echoes: Echoes | None = None) -> None:
+        self.settings = settings
+        self.echoes = Echoes() if echoes is None else echoes
+        self._patterns = [each.pattern for each in settings.secret_patterns]
+
+    def scrub(self, text: str, *, env_file: bool = False) -> str:
+        text, blocks = split_private(fence.remove(well_formed(text)))
+        for block in blocks:
+            self.echoes.add_block(block)
+        spans = find_secrets(text, patterns=self._patterns, builtin=self.settings.secret_detection_enabled)
+        for start, end in spans:
+            self.echoes.add_secret(text[start:end])
+        if env_file and self.settings.secret_detection_enabled:
+            # Not watched for echoes: most of these values are names of hosts and databases that work is full of.
+            spans += find_secrets(text, env_file=True)
+        return blank(text, spans + self.echoes.spans(text))
+
+    def admit(self, draft: Draft, *identity: str) -> Clean:
+        """Drafts with the same identity are stored once. With none given, the draft is new."""
+        # Redact first: a cut could leave a key beyond recognition.
+        text = cut_middle(self.scrub(draft.text), MAX_RUN_CHARS if draft.kind == "run" else MAX_CHARS)
+        clean = replace(
+            draft,
+            text=text.strip("\r\n") if text.strip() else "",
+            title=self._label(draft.title) or None,
+            tags=self._label(draft.tags),
+            files=self._label(draft.files),
+            data=self._label(draft.data),
+            # Names given by a source are looked up again, so they stay as they are.
+            ref=draft.ref and well_formed(draft.ref),
+            session=draft.session and well_formed(draft.session),
+        )
+        key = hashlib.blake2b(json.dumps(identity or draft.id).encode(), digest_size=16).digest()
+        return Clean(clean, key, _SEAL)
+
+    def _label(self, value: Any) -> Any:
+        match value:
+            case str():
+                return fence.shorten(self.scrub(value), MAX_LABEL_CHARS)
+            case dict():
+                return {name: self._label(each) for name, each in value.items()}
+            case list() | tuple():
+                return tuple(map(self._label, value))
+        return value

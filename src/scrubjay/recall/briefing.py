@@ -1,0 +1,69 @@
+"""What a session is told at its start: the user's rules, where work stopped, and what was lately settled."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from scrubjay import fence
+from scrubjay.recall.context import Context, InView, Page
+from scrubjay.record import Record, now
+from scrubjay.store import Filter, Project, Store
+from scrubjay.store.terms import query_terms
+
+CHARS_PER_TOKEN = 4
+MAX_RULES, MAX_RECENT = 200, 8
+RULE_CHARS, PROMPT_CHARS, REPLY_CHARS, RECENT_CHARS = 1200, 300, 600, 400
+SESSIONS_TRIED, TURNS_TRIED = 5, 20
+# "Thanks" and "You're welcome" are not where work stopped.
+MIN_TERMS = 8
+
+RULES = "Standing rules and preferences from the user, newest first. Of two that conflict, the newer holds:"
+STOPPED = "Where the last session stopped:"
+RECENT = "Recent decisions and fixes:"
+
+
+def briefing(store: Store, project: Project, view: InView, tokens: int, compacted: bool) -> Context:
+    """It covers what came before the view began, so one that was empty does not turn up in mid-session."""
+    page, earlier = Page("briefing", tokens * CHARS_PER_TOKEN), Filter(project, before=view.since)
+    rules = store.records.newest(replace(earlier, kinds=["rule", "preference"], by_user=True), MAX_RULES)
+    for rule in current(rules):
+        add(page, rule, RULE_CHARS, RULES)
+    # After a compaction, the summary says where work stopped.
+    for record in [] if compacted else last_turn(store, earlier, view.session, {rule.parent for rule in rules}):
+        add(page, record, PROMPT_CHARS if record.kind == "prompt" else REPLY_CHARS, STOPPED)
+    for record in current(store.records.newest(replace(earlier, kinds=["decision", "fix"]), MAX_RECENT)):
+        # A fix's later lines quote a tool's output, which has no place in every session.
+        add(page, record, len(record.text.partition("\n")[0]) + 4 if record.parent else RECENT_CHARS, RECENT)
+    return page.context()
+
+
+def add(page: Page, record: Record, chars: int, heading: str) -> None:
+    # Chinese and Japanese take about a token for each character, which is three bytes.
+    if page.add(record, text := fence.shorten(record.text, chars), heading):
+        page.limit -= len(text.encode()) - len(text)
+
+
+def current(records: list[Record]) -> Iterator[Record]:
+    """Without repeats, and without what has been superseded."""
+    said = set()
+    for record in records:
+        if record.status == "active" and (words := " ".join(record.text.casefold().split())) not in said:
+            said.add(words)
+            yield record
+
+
+def last_turn(store: Store, earlier: Filter, own: str | None, ruled: set[str | None]) -> list[Record]:
+    for session in store.records.last_sessions(earlier.project, earlier.before or now(), SESSIONS_TRIED):
+        if session == own:
+            continue
+        reply = None
+        for record in store.records.newest(
+            replace(earlier, kinds=["prompt", "reply"], session=session), 5 * TURNS_TRIED
+        ):
+            if record.kind == "reply":
+                reply = reply or record
+            elif record.origin == "user":
+                turn = [each for each in (record, reply) if each and each.id not in ruled]
+                if len({term for each in turn for term in query_terms(each.text[:REPLY_CHARS])}) >= MIN_TERMS:
+                    return turn
+                reply = None
+    return []

@@ -1,0 +1,60 @@
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Self
+
+from scrubjay import fence
+from scrubjay.record import Record
+
+
+@dataclass(frozen=True)
+class Context:
+    """Fenced text for a model, and the records in it. Empty is silence."""
+
+    text: str = ""
+    ids: tuple[str, ...] = ()
+
+    def __add__(self, other: Self) -> "Context":
+        return Context("\n".join(filter(None, [self.text, other.text])), self.ids + other.ids)
+
+
+@dataclass(frozen=True)
+class InView:
+    """What a session's model can already see, and so must not be given."""
+
+    session: str | None = None
+    since: datetime | None = None
+    """Its own words from this time on. None is all of them."""
+    times: frozenset[int] = frozenset()
+    """When each message in view was written. A fork's copies have new ids, but keep their times."""
+    ids: frozenset[str] = frozenset()
+    briefed: bool = False
+
+    def showing(self, text: str) -> "InView":
+        fences = list(fence.read(text))
+        ids = self.ids.union(*(ids for _, ids in fences))
+        return replace(self, ids=ids, briefed=self.briefed or any(purpose == "briefing" for purpose, _ in fences))
+
+
+@dataclass
+class Page:
+    """Fills a fence up to a size."""
+
+    purpose: fence.Purpose
+    limit: int
+    lines: list[str] = field(default_factory=list)
+    ids: list[str] = field(default_factory=list)
+
+    @property
+    def room(self) -> int:
+        return self.limit - len(fence.wrap(self.purpose, self.lines))
+
+    def add(self, record: Record, text: str, heading: str | None = None) -> bool:
+        lines = [heading] if heading and heading not in self.lines else []
+        lines.append(fence.entry(record, text))
+        if fits := sum(len(line) + 1 for line in lines) <= self.room:
+            self.lines += lines
+            self.ids.append(record.id)
+        return fits
+
+    def context(self) -> Context:
+        return Context(fence.wrap(self.purpose, self.lines), tuple(self.ids)) if self.ids else Context()

@@ -1,0 +1,79 @@
+import secrets
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from typing import Any, Literal, get_args
+
+RawKind = Literal["prompt", "reply", "run", "commit"]
+KnowledgeKind = Literal["rule", "preference", "decision", "fact", "pattern", "fix", "change", "discovery", "summary"]
+Kind = Literal[RawKind, KnowledgeKind]
+Scope = Literal["project", "user"]
+Area = Literal["preferences", "workflow", "communication", "architecture", "decisions", "bugs", "setup"]
+Origin = Literal["user", "agent", "tool", "web", "commit", "inferred"]
+Status = Literal["active", "proposed", "superseded", "rejected", "erased"]
+
+KINDS: tuple[Kind, ...] = get_args(Kind)
+KNOWLEDGE_KINDS: tuple[KnowledgeKind, ...] = get_args(KnowledgeKind)
+
+# Lower case, with no look-alikes: ids are read out and typed back by people and models.
+ID_ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
+ID_LENGTH = 12
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def new_id() -> str:
+    return "".join(ID_ALPHABET[byte % len(ID_ALPHABET)] for byte in secrets.token_bytes(ID_LENGTH))
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def to_millis(time: datetime) -> int:
+    return (time - EPOCH) // timedelta(milliseconds=1)
+
+
+def from_millis(millis: int) -> datetime:
+    return EPOCH + timedelta(milliseconds=millis)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Draft:
+    """What a source knows about a record. It may still hold secrets."""
+
+    kind: Kind
+    text: str
+    origin: Origin
+    source: str
+    id: str = field(default_factory=new_id)
+    scope: Scope = "project"
+    title: str | None = None
+    area: Area | None = None
+    tags: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    data: dict[str, Any] = field(default_factory=dict)
+    session: str | None = None
+    turn: str | None = None
+    parent: str | None = None
+    ref: str | None = None
+    happened_at: datetime = field(default_factory=now)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record(Draft):
+    """One thing remembered: a prompt, a reply, a tool run, a commit, or a piece of knowledge."""
+
+    project: str | None
+    status: Status
+    stored_at: datetime
+    name: str | None = None
+    importance: float | None = None
+    author: str | None = None
+    shared: bool = False
+    seq: int | None = None
+    branch: str | None = None
+    revision: str | None = None
+    approved_at: datetime | None = None
+    trashed_at: datetime | None = None
+    valid_until: datetime | None = None
+    used_at: datetime | None = None
+    pinned_at: datetime | None = None

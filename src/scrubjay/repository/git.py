@@ -1,0 +1,28 @@
+import os
+import subprocess
+from pathlib import Path
+
+from scrubjay import system
+from scrubjay.errors import Unreadable
+
+SECONDS = 20
+
+
+def git(folder: Path, *arguments: str) -> str | None:
+    """The output, or None if git refuses or is not installed."""
+    # GIT_DIR and its kin, set by a hook or by whoever started the worker, would point at another repository.
+    environ = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    try:
+        done = subprocess.run(
+            ["git", "-C", folder, *arguments],
+            env={**environ, "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=SECONDS,
+            **system.HIDDEN,
+        )
+    except FileNotFoundError:
+        return None
+    except subprocess.TimeoutExpired as error:
+        raise Unreadable(f"git took over {SECONDS} s in {folder}. Check that `git log` works there.") from error
+    return None if done.returncode else os.fsdecode(done.stdout).rstrip("\r\n")

@@ -1,0 +1,107 @@
+import copy
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Self
+
+from scrubjay import fence
+from scrubjay.capture.opencode.database import Address, open_session
+from scrubjay.memory import Caller, Memory
+from scrubjay.recall.context import Context
+from scrubjay.recall.sight import Sight, last_recall, look
+from scrubjay.repository import Place
+from scrubjay.settings import WINDOW_VARIABLES, Settings, pick
+from scrubjay.upkeep.runner import Runner
+
+STOP_SECONDS = 2
+
+
+class Service(Memory):
+    """The memory as the worker serves it: to many windows at once, with its upkeep in the background."""
+
+    _runners: tuple[Runner, ...] = ()
+
+    def start(self) -> None:
+        # On two threads, so that a backlog of embedding never holds up capture.
+        self._runners = Runner("capture", self._capture), Runner("embedding", self._embed)
+        for runner in self._runners:
+            runner.start()
+
+    def close(self) -> None:
+        if all([runner.stop(STOP_SECONDS) for runner in self._runners]):  # noqa: C419 - each must be told
+            super().close()
+
+    def wake(self) -> None:
+        self._runners[0].wake()
+
+    @property
+    def busy(self) -> bool:
+        return any(runner.busy for runner in self._runners)
+
+    @property
+    def settings(self) -> Settings:
+        return self._settings()
+
+    def warnings(self) -> list[str]:
+        self._settings()
+        return self._file.warnings()
+
+    def in_window(self, overrides: Mapping[str, str]) -> Self:
+        """The same memory under one window's environment, for one request."""
+        other = copy.copy(self)
+        other._environ = {**self._environ, **pick(overrides, WINDOW_VARIABLES)}
+        return other
+
+    def in_session(self, session: str) -> Self:
+        return self._as(Caller(session=session))
+
+    def for_model(self, address: Address) -> Self:
+        """What a model saves is its own word, and may echo what the user told it in private."""
+        door, session, turn = self._sync.door(address, self._settings())
+        return self._as(Caller("agent", session, turn, door))
+
+    def prepare(self, directory: Path) -> None:
+        """Load a project's index before its first prompt has to wait for it."""
+        with self._searcher.corpus(self._place(None, directory).project):
+            pass
+
+    def for_prompt(self, address: Address, prompt: str, carried: Mapping[str, str]) -> Context:
+        if not self._settings().injects:
+            return Context()
+        with open_session(address) as (reader, session):
+            sight = look(reader, session, carried)
+        place = self._place(None, address.directory)
+        briefing = self._briefing_due(place, sight)
+        return briefing + self._recall(place, prompt, sight.view.showing(briefing.text))
+
+    def after_compaction(self, address: Address, summarised_to: str | None) -> Context:
+        """The briefing, and what the turn under way had been given."""
+        if not self._settings().injects:
+            return Context()
+        with open_session(address) as (reader, session):
+            sight, entries = look(reader, session, {}, summarised_to), last_recall(reader, session)
+        briefing = self._briefing_due(self._place(None, address.directory), sight)
+        shown = sight.view.showing(briefing.text).ids
+        ids = tuple(record.id for record in self.get(list(entries)) if record.id not in shown and not record.trashed_at)
+        return briefing + Context(fence.wrap("recall", [entries[id] for id in ids]), ids) if ids else briefing
+
+    def _briefing_due(self, place: Place, sight: Sight) -> Context:
+        if sight.view.briefed or sight.is_subagent:
+            return Context()
+        return self._briefing(place, sight.view, sight.compacted)
+
+    def _as(self, caller: Caller) -> Self:
+        other = copy.copy(self)
+        other._caller = caller
+        return other
+
+    def _problems(self) -> list[str | None]:
+        return [*super()._problems(), *(runner.problem for runner in self._runners)]
+
+    def _capture(self) -> None:
+        self._sync.run()
+        self._runners[1].wake()
+
+    def _embed(self) -> bool:
+        # Tried again each time: the model may have been downloaded, or switched on or off, since the start.
+        self._load_model()
+        return self._embed_some()

@@ -1,0 +1,52 @@
+from dataclasses import dataclass
+from typing import Literal
+
+import apsw
+
+from scrubjay.record import now, to_millis
+from scrubjay.store.database import Database
+
+JobKind = Literal["embed"]
+RETRY_MILLIS = 5_000
+MAX_DOUBLINGS = 14
+
+
+@dataclass(frozen=True)
+class Job:
+    id: int
+    record: int
+
+
+def enqueue(db: apsw.Connection, kind: JobKind, record: int) -> None:
+    db.execute("insert into job (kind, record, due_at) values (?, ?, 0)", (kind, record))
+
+
+def finish(db: apsw.Connection, job: Job) -> None:
+    db.execute("delete from job where id = ?", (job.id,))
+
+
+class Jobs:
+    """A job is queued with its record and removed with its result, so a kill at any point only repeats work."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def due(self, kind: JobKind, limit: int) -> list[Job]:
+        """Newest first: today's work must not wait behind an imported backlog."""
+        sql = "select id, record from job where kind = ? and due_at <= ? order by id desc limit ?"
+        return [Job(*row) for row in self._database.rows(sql, (kind, to_millis(now()), limit))]
+
+    def count_due(self, kind: JobKind) -> int:
+        sql = "select count(*) from job where kind = ? and due_at <= ?"
+        return int(self._database.value(sql, (kind, to_millis(now()))))
+
+    def count_failed(self) -> int:
+        return int(self._database.value("select count(*) from job where attempts > 0"))
+
+    def postpone(self, job: Job, error: Exception) -> None:
+        """Keeps the error's type only, since its message may quote the record."""
+        with self._database.transaction() as db:
+            db.execute(
+                "update job set due_at = ? + (? << min(attempts, ?)), attempts = attempts + 1, error = ? where id = ?",
+                (to_millis(now()), RETRY_MILLIS, MAX_DOUBLINGS, type(error).__name__, job.id),
+            )

@@ -1,0 +1,143 @@
+"""Append a migration; never edit one that has been released. Times are milliseconds since 1970, UTC."""
+
+M001_FIRST = """
+create table project (
+    id integer primary key,
+    name text not null unique,
+    created_at integer not null,
+    claimed integer not null default 0,
+    off_at integer
+) strict;
+
+-- One row a checkout. `remote` and `root` are how another checkout finds the same project.
+create table project_alias (
+    path text primary key,
+    project integer not null references project,
+    remote text,
+    root text
+) strict;
+
+create table session (
+    project integer not null references project,
+    id text not null,
+    started_at integer not null,
+    active_at integer not null,
+    records integer not null,
+    off_at integer,
+    primary key (project, id)
+) strict, without rowid;
+
+create table record (
+    n integer primary key autoincrement,
+    id text not null unique,
+    key blob not null unique,
+    rev integer not null,
+    project integer references project,
+    scope text not null,
+    -- Where the indexes keep it: with its project, or on shelf 0, which every project sees.
+    shelf integer not null as (iif(scope = 'user', 0, project)) stored,
+    kind text not null,
+    area text,
+    name text,
+    importance real,
+    origin text not null,
+    author text,
+    approved_at integer,
+    status text not null default 'active',
+    trashed_at integer,
+    undone_at integer,
+    shared integer not null default 0,
+    session text,
+    turn text,
+    seq integer,
+    parent text,
+    source text not null,
+    ref text,
+    branch text,
+    revision text,
+    happened_at integer not null,
+    stored_at integer not null,
+    valid_until integer,
+    used_at integer,
+    pinned_at integer,
+    words integer not null,
+    -- Last, so that reading the columns above never walks a long text's overflow pages.
+    tags text not null,
+    data text not null,
+    title text,
+    text text not null
+) strict;
+create index record_by_change on record (shelf, rev);
+create index record_by_kind on record (shelf, kind, happened_at);
+create index record_in_sight on record (shelf) where status in ('active', 'superseded') and trashed_at is null;
+create index record_by_session on record (session, turn) where session is not null;
+
+create table counter (name text primary key, value integer not null) strict;
+insert into counter values ('rev', 0);
+
+create table link (
+    src integer not null references record,
+    relation text not null,
+    dst integer not null references record,
+    weight real not null default 1,
+    primary key (src, relation, dst)
+) strict, without rowid;
+create index link_by_dst on link (dst);
+
+create table anchor (
+    record integer not null references record,
+    path text not null,
+    symbol text,
+    digest text
+) strict;
+create index anchor_by_record on anchor (record);
+create index anchor_by_path on anchor (path);
+
+create table vector (
+    id integer primary key autoincrement,
+    record integer not null references record,
+    shelf integer not null,
+    chunk integer not null,
+    model text not null,
+    value blob not null,
+    unique (record, chunk)
+) strict;
+create index vector_by_shelf on vector (shelf, id);
+
+-- Terms are made in Python and start with their shelf, so each project has its own statistics.
+create virtual table keyword using fts5 (terms, tokenize = "ascii tokenchars '_'", columnsize = 0);
+insert into keyword (keyword, rank) values ('secure-delete', 1);
+create virtual table posting using fts5vocab (keyword, instance);
+
+create table job (
+    id integer primary key,
+    kind text not null,
+    record integer references record,
+    due_at integer not null,
+    attempts integer not null default 0,
+    error text
+) strict;
+
+create table trace (
+    id integer primary key,
+    project integer not null references project,
+    session text not null,
+    purpose text not null,
+    happened_at integer not null,
+    tokens integer not null,
+    data text not null
+) strict;
+create index trace_by_session on trace (session);
+
+create table spend (
+    day text not null,
+    provider text not null,
+    model text not null,
+    calls integer not null,
+    tokens_in integer not null,
+    tokens_out integer not null,
+    primary key (day, provider, model)
+) strict, without rowid;
+"""
+
+MIGRATIONS = [M001_FIRST]

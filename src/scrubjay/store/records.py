@@ -1,0 +1,176 @@
+import json
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, fields
+from datetime import datetime
+from typing import Any
+
+import apsw
+
+from scrubjay.privacy import Clean
+from scrubjay.record import Draft, Kind, Record, from_millis, now, to_millis
+from scrubjay.store import jobs
+from scrubjay.store.database import Database
+from scrubjay.store.index import USER_SHELF, VISIBLE, shelved, shelves
+from scrubjay.store.projects import Project
+from scrubjay.store.terms import index_terms
+
+FIELDS = [field.name for field in fields(Record)]
+TIMES = [name for name in FIELDS if name.endswith(("_at", "_until"))]
+JOINED = {
+    "project": "(select name from project where project.id = record.project)",
+    "files": "(select json_group_array(path) from anchor where anchor.record = record.n)",
+}
+SELECT = f"select n, {', '.join(JOINED.get(name, name) for name in FIELDS)} from record"
+DRAFTED = [field.name for field in fields(Draft) if field.name != "files"]
+INSERTED = [*DRAFTED, "key", "rev", "project", "seq", "stored_at", "words"]
+INSERT = f"insert into record ({', '.join(INSERTED)}) values ({', '.join(f':{name}' for name in INSERTED)})"
+AMONG = "in (select value from json_each(?))"
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Always leaves out other projects, and what is trashed, proposed or rejected."""
+
+    project: Project
+    kinds: Collection[Kind] = ()
+    session: str | None = None
+    before: datetime | None = None
+    by_user: bool = False
+
+    def sql(self) -> tuple[str, list[Any]]:
+        # The plus keeps SQLite from walking a whole shelf when the session's index is the short way.
+        shelf = "shelf" if self.session is None else "+shelf"
+        terms: list[tuple[object, str, Sequence[Any]]] = [
+            (True, f"{shelf} in (?, ?) and {VISIBLE}", shelves(self.project)),
+            (self.kinds, f"kind {AMONG}", [json.dumps(list(self.kinds))]),
+            (self.session is not None, "session = ?", [self.session]),
+            (self.before, "happened_at < ?", [self.before and to_millis(self.before)]),
+            (self.by_user, "(origin = 'user' or approved_at is not null)", []),
+        ]
+        used = [(sql, values) for wanted, sql, values in terms if wanted]
+        return " and ".join(sql for sql, _ in used), [value for _, values in used for value in values]
+
+
+class Records:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, project: Project, entries: Iterable[Clean]) -> list[Clean]:
+        """Stores, indexes and queues all or none. Returns those that were new."""
+        prepared = [(clean, terms_for(clean.draft)) for clean in entries if clean.draft.text]
+        if not prepared:
+            return []
+        with self._database.transaction() as db:
+            rev = next_rev(db)
+            return [clean for clean, terms in prepared if insert(db, project, clean, terms, rev)]
+
+    def get(self, ids: Sequence[str]) -> list[Record]:
+        """In the order asked for, from any project and from the trash."""
+        found = {record.id: record for record in self._select(f"id {AMONG}", [json.dumps(ids)]).values()}
+        return [found[id] for id in dict.fromkeys(ids) if id in found]
+
+    def numbered(self, numbers: Sequence[int]) -> dict[int, Record]:
+        return self._select(f"n {AMONG}", [json.dumps(numbers)])
+
+    def newest(self, filter: Filter, limit: int) -> list[Record]:
+        where, values = filter.sql()
+        chosen = f"select n from record where {where} order by happened_at desc, n desc limit ?"
+        return list(self._select(f"n in ({chosen}) order by happened_at desc, n desc", [*values, limit]).values())
+
+    def count(self, project: Project | None = None) -> int:
+        where, values = Filter(project).sql() if project else (VISIBLE, [])
+        return int(self._database.value(f"select count(*) from record where {where}", values))
+
+    def numbers_shown(self, ids: Collection[str]) -> list[int]:
+        """The numbers of these records, and of each source that says little more than what was drawn from it."""
+        rows = self._database.rows(
+            "select shown.n, source.n from record shown left join record source"
+            f" on source.id = shown.parent and length(source.text) < 2 * length(shown.text) where shown.id {AMONG}",
+            [json.dumps(list(ids))],
+        )
+        return [n for row in rows for n in row if n is not None]
+
+    def last_sessions(self, project: Project, before: datetime, limit: int) -> list[str]:
+        sql = "select id from session where project = ? and started_at < ? order by active_at desc limit ?"
+        return [id for (id,) in self._database.rows(sql, (project.id, to_millis(before), limit))]
+
+    def trash(self, ids: Sequence[str]) -> None:
+        self._update("trashed_at = ifnull(trashed_at, ?), undone_at = null", [to_millis(now())], ids)
+
+    def restore(self, ids: Sequence[str]) -> None:
+        self._update("trashed_at = null", [], ids)
+
+    def turns(self, session: str) -> list[str]:
+        sql = "select distinct turn from record where session = ? and turn is not null"
+        return [turn for (turn,) in self._database.rows(sql, (session,))]
+
+    def set_undone(self, session: str, turns: Collection[str], undone: bool) -> None:
+        """Trash these turns, or bring back what an undo trashed. What a person trashed or restored is left so."""
+        state = "undone_at is null and trashed_at is null" if undone else "undone_at is not null"
+        sql = f"select id from record where session = ? and turn {AMONG} and {state}"
+        if ids := [id for (id,) in self._database.rows(sql, (session, json.dumps(list(turns))))]:
+            self._update("trashed_at = ?, undone_at = ?", [to_millis(now()) if undone else None] * 2, ids)
+
+    def _update(self, change: str, values: Sequence[Any], ids: Sequence[str]) -> None:
+        with self._database.transaction() as db:
+            sql = f"update record set {change}, rev = ? where id {AMONG}"
+            db.execute(sql, [*values, next_rev(db), json.dumps(ids)])
+
+    def _select(self, where: str, values: Sequence[Any]) -> dict[int, Record]:
+        return {n: to_record(row) for n, *row in self._database.rows(f"{SELECT} where {where}", values)}
+
+
+def terms_for(draft: Draft) -> list[str]:
+    return index_terms("\n".join([draft.title or "", draft.text, *draft.tags, *draft.files]))
+
+
+def next_rev(db: apsw.Connection) -> int:
+    return int(db.execute("update counter set value = value + 1 where name = 'rev' returning value").get)
+
+
+def insert(db: apsw.Connection, project: Project, clean: Clean, terms: list[str], rev: int) -> bool:
+    draft = clean.draft
+    if db.execute("select 1 from record where key = ?", (clean.key,)).get:
+        return False
+    if draft.parent and not db.execute("select 1 from record where id = ?", (draft.parent,)).get:
+        # Its source was stored before, under another id, and has already given what it had to give.
+        return False
+    row = {
+        **vars(draft),
+        "key": clean.key,
+        "rev": rev,
+        "project": project.id,
+        "seq": next_seq(db, project, draft),
+        "tags": json.dumps(draft.tags, ensure_ascii=False),
+        "data": json.dumps(draft.data, ensure_ascii=False),
+        "happened_at": to_millis(draft.happened_at),
+        "stored_at": to_millis(now()),
+        "words": len(terms),
+    }
+    db.execute(INSERT, row)
+    n = db.last_insert_rowid()
+    shelf = USER_SHELF if draft.scope == "user" else project.id
+    db.execute("insert into keyword (rowid, terms) values (?, ?)", (n, shelved(shelf, terms)))
+    for path in dict.fromkeys(draft.files):
+        db.execute("insert into anchor (record, path) values (?, ?)", (n, path))
+    jobs.enqueue(db, "embed", n)
+    return True
+
+
+def next_seq(db: apsw.Connection, project: Project, draft: Draft) -> int | None:
+    if draft.session is None or draft.kind == "commit":
+        return None
+    db.execute(
+        "insert into session (project, id, started_at, active_at, records) values (?1, ?2, ?3, ?3, 1) on conflict do"
+        " update set started_at = min(started_at, ?3), active_at = max(active_at, ?3), records = records + 1",
+        (project.id, draft.session, to_millis(draft.happened_at)),
+    )
+    return int(db.execute("select records from session where project = ? and id = ?", (project.id, draft.session)).get)
+
+
+def to_record(row: Sequence[Any]) -> Record:
+    values = dict(zip(FIELDS, row, strict=True))
+    values.update({name: from_millis(values[name]) for name in TIMES if values[name] is not None})
+    values.update({name: tuple(json.loads(values[name])) for name in ("tags", "files")})
+    values.update(data=json.loads(values["data"]), shared=bool(values["shared"]))
+    return Record(**values)

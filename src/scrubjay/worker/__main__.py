@@ -1,0 +1,53 @@
+"""The worker's process. Whoever gets the lock is the worker; the rest leave before they have loaded anything."""
+
+import logging
+import os
+import sys
+import threading
+import traceback
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from scrubjay.errors import ScrubjayError
+from scrubjay.home import Home, write_atomically
+from scrubjay.worker.lifecycle import LOCK_TAKEN
+
+
+class WithoutMessages(logging.Formatter):
+    def formatException(self, ei: Any) -> str:
+        """An exception's message may quote what was being stored."""
+        return "".join([*traceback.format_tb(ei[2]), ei[0].__name__])
+
+
+def main(home: Home) -> int:
+    os.umask(0o077)
+    # More threads would only spin: the products here are small.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    handler = logging.StreamHandler()
+    handler.setFormatter(WithoutMessages("%(asctime)s %(levelname)s %(message)s"))
+    logging.basicConfig(handlers=[handler])
+    try:
+        with FileLock(home.lock, timeout=0, mode=0o600):
+            write_atomically(home.pid, str(os.getpid()))
+            run(home)
+    except Timeout:
+        return LOCK_TAKEN
+    except ScrubjayError as error:
+        print(error, file=sys.stderr)
+        return 1
+    return 0
+
+
+def run(home: Home) -> None:
+    from scrubjay.privacy.secrets import warm
+
+    # The scanner loads without the GIL, so the other imports go on meanwhile.
+    threading.Thread(target=warm, daemon=True).start()
+    from scrubjay.worker.server import serve
+
+    serve(home)
+
+
+if __name__ == "__main__":
+    sys.exit(main(Home(sys.argv[1])))

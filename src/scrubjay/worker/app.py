@@ -1,0 +1,75 @@
+import os
+from collections.abc import Callable
+from functools import partial
+
+from pydantic import RootModel, ValidationError
+from pydantic_core import to_json
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from scrubjay.errors import BadInput, NotFound, ScrubjayError, StoreFailed
+from scrubjay.service import Service
+from scrubjay.version import __version__
+from scrubjay.worker.client import OVERRIDES_HEADER
+from scrubjay.worker.guard import refusal
+from scrubjay.worker.routes import ROUTES, Reply
+
+MAX_BODY_BYTES = 1_000_000
+STATUSES: dict[type[Exception], int] = {BadInput: 400, NotFound: 404, StoreFailed: 503}
+HTTP_FAULTS = {
+    404: ("not_found", "There is no such route. Operations are at POST /api/memory/NAME."),
+    405: ("wrong_method", "Use GET for /health and POST for all else."),
+    413: (
+        "too_large",
+        f"The request is over the limit of {MAX_BODY_BYTES:,} bytes. Send less, or use `scrubjay import`.",
+    ),
+}
+Overrides = RootModel[dict[str, str]]
+
+
+def make_app(service: Service, on_request: Callable[[], None]) -> Starlette:
+    async def serve(handler: Callable[..., Reply], request: Request) -> Response:
+        on_request()
+        window, body = service.in_window(overrides_of(request)), await body_of(request)
+        reply = await run_in_threadpool(handler, window, body, **request.path_params)
+        return Response(to_json(reply), media_type="application/json")
+
+    routes = [Route(path, partial(serve, handler), methods=["POST"]) for path, handler in ROUTES.items()]
+    handlers = dict.fromkeys((ScrubjayError, HTTPException, ClientDisconnect, Exception), explain)
+    return Starlette(routes=[Route("/health", health), *routes], exception_handlers=handlers)
+
+
+async def health(_: Request) -> Response:
+    return JSONResponse({"status": "ok", "pid": os.getpid(), "version": __version__})
+
+
+def overrides_of(request: Request) -> dict[str, str]:
+    try:
+        return Overrides.model_validate_json(request.headers.get(OVERRIDES_HEADER, "{}")).root
+    except ValidationError as error:
+        raise BadInput(f"The {OVERRIDES_HEADER} header should be a JSON object of texts.") from error
+
+
+async def body_of(request: Request) -> bytes:
+    """Starlette's own limit answers in plain text, not in the form of our errors."""
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > MAX_BODY_BYTES:
+            raise HTTPException(413)
+    return bytes(body)
+
+
+async def explain(_: Request, error: Exception) -> Response:
+    match error:
+        case ScrubjayError():
+            return refusal(STATUSES.get(type(error), 409), error.code, str(error))
+        case HTTPException():
+            return refusal(error.status_code, *HTTP_FAULTS[error.status_code])
+        case ClientDisconnect():
+            return refusal(400, "cut_off", "The request ended early. Send it again.")
+    return refusal(500, "internal", f"scrubjay failed with {type(error).__name__}. See worker.log, and report it.")

@@ -1,0 +1,42 @@
+import hmac
+import ipaddress
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+
+def refusal(status: int, code: str, message: str) -> JSONResponse:
+    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
+    return JSONResponse({"error": {"code": code, "message": message}}, status, headers)
+
+
+class Guard:
+    """Any web page can send to a local port, and any user of the machine can connect to one."""
+
+    def __init__(self, app: ASGIApp, token: str, bind: str) -> None:
+        self._app, self._token = app, token.encode()
+        self._loopback_only = ipaddress.ip_address(bind).is_loopback
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await (self._check(Headers(scope=scope), scope["path"]) or self._app)(scope, receive, send)
+
+    def _check(self, headers: Headers, path: str) -> JSONResponse | None:
+        host = headers.get("host", "")
+        if not self._is_ours(host):
+            return refusal(403, "foreign_host", "Address the worker as 127.0.0.1 or localhost.")
+        if headers.get("origin") not in (None, f"http://{host}"):
+            return refusal(403, "foreign_origin", "Pages from other sites may not call the worker. Send no Origin.")
+        scheme, _, token = headers.get("authorization", "").partition(" ")
+        if path != "/health" and not (scheme.lower() == "bearer" and hmac.compare_digest(token.encode(), self._token)):
+            return refusal(401, "unauthorized", "Send `Authorization: Bearer TOKEN`, with the token in worker.json.")
+        return None
+
+    def _is_ours(self, host: str) -> bool:
+        """A site can point its own name at this machine, but it cannot be served from a bare address."""
+        try:
+            name = urlsplit(f"//{host}").hostname or ""
+            return name == "localhost" or ipaddress.ip_address(name).is_loopback or not self._loopback_only
+        except ValueError:
+            return False

@@ -1,0 +1,85 @@
+import errno
+import ipaddress
+import json
+import os
+import secrets
+import socket
+import time
+
+import uvicorn
+
+from scrubjay import privacy, system
+from scrubjay.errors import BadSettings
+from scrubjay.home import Home, write_atomically
+from scrubjay.service import Service
+from scrubjay.settings import WORKER_VARIABLES, Settings, pick
+from scrubjay.version import __version__
+from scrubjay.worker.app import make_app
+from scrubjay.worker.guard import Guard
+
+IDLE_SECONDS = 30 * 60
+
+
+class Server(uvicorn.Server):
+    def __init__(self, home: Home, service: Service, idle_seconds: float) -> None:
+        self._home, self._service, self._idle_seconds = home, service, idle_seconds
+        self._token, self._bind = secrets.token_urlsafe(32), service.settings.worker_bind
+        self._touch()
+        app = Guard(make_app(service, self._touch), self._token, self._bind)
+        super().__init__(
+            uvicorn.Config(
+                app,
+                lifespan="off",
+                ws="none",
+                proxy_headers=False,
+                log_config=None,
+                access_log=False,
+                timeout_graceful_shutdown=2,
+            )
+        )
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        port = self.servers[0].sockets[0].getsockname()[1]
+        found = {"pid": os.getpid(), "port": port, "token": self._token, "version": __version__}
+        write_atomically(self._home.worker, json.dumps({**found, "host": reachable(self._bind)}))
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._home.worker.unlink(missing_ok=True)
+        await super().shutdown(sockets)
+        # Here, because uvicorn then raises the signal that stopped it again.
+        self._service.close()
+
+    async def on_tick(self, counter: int) -> bool:
+        if self._service.busy:
+            self._touch()
+        idle = time.monotonic() - self._active_at > self._idle_seconds
+        # Without worker.json no client can find this worker, and it would only keep the lock from another.
+        lost = counter % 10 == 0 and not self._home.worker.exists()
+        return await super().on_tick(counter) or idle or lost
+
+    def _touch(self) -> None:
+        self._active_at = time.monotonic()
+
+
+def serve(home: Home, idle_seconds: float = IDLE_SECONDS) -> None:
+    service = Service(home, pick(os.environ, WORKER_VARIABLES))
+    listener = listen(service.settings)
+    service.start()
+    # Nothing can be saved or searched before this is done, so answering sooner would only seem faster.
+    privacy.warm()
+    Server(home, service, idle_seconds).run([listener])
+
+
+def listen(settings: Settings) -> socket.socket:
+    try:
+        return system.listen(settings.worker_bind, settings.worker_port)
+    except OSError as error:
+        if settings.worker_port and error.errno in (errno.EADDRINUSE, errno.EACCES):
+            return listen(settings.model_copy(update={"worker_port": 0}))
+        raise BadSettings(f"Cannot listen on {settings.worker_bind}: {error.strerror}. Change workerBind.") from error
+
+
+def reachable(bind: str) -> str:
+    address = ipaddress.ip_address(bind)
+    return bind if not address.is_unspecified else "127.0.0.1" if address.version == 4 else "::1"
