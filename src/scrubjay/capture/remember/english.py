@@ -1,77 +1,135 @@
-from .english_words import ARTEFACT, BARE_VERB, HABIT, PLACE, RECALLING, SOFTWARE, THAT, VERB
-from .language import Cue, Cues, Language, Words
+from .english_words import (
+    ARTEFACT,
+    BARE_VERB,
+    BEFORE_RECALL,
+    HABIT,
+    LATER,
+    OCCASION,
+    ORDER,
+    PLACE,
+    RECALLING,
+    SOFTWARE,
+    THAT,
+    VERB,
+)
+from .language import Cue, Cues, Language, Words, not_after
 
 ENGLISH = Language(
     name="en",
     script="[a-z]",
     reminders=Cues(
         Cue(
-            f"^(?:always |do |globally )?(?:remember|remeber|rember|remmember|rememeber|remembr)(?:$|(?!{RECALLING}))",
+            "^(?:always |do |globally )?(?:remember|remeber|rember|rmember|remmember|rememeber|remembr)"
+            f"(?:$|(?!{RECALLING}))",
             "Remember we deploy from the release branch.",
         ),
         Cue(
-            "(?:and|so|please|just) remember(?= (?:that|we|i|not to|never|always)\\b|:|$)",
+            "(?:and|so|please|pls|just|btw|also) remember(?= (?:that|this|we|i|our|not to|never|always)\\b|:|$)"
+            f"|{not_after(BEFORE_RECALL)}"
+            f"(?<!ly )(?:remember (?:that|this)|keep {THAT} in mind)(?: for {LATER})?$",
             "Thanks for that and remember that CI has no network.",
         ),
         Cue(f"^(?:remember|(?:dont|do not|never) forget) to(?= ~{HABIT})", "Remember to lint before every push."),
         Cue(
-            "^(?:dont|do not|never|lets not) (?:ever )?forget(?! (?:to|about|the \\w+$))", "Don't forget we're on 3.9."
+            "(?:^|and |so )(?:you |we )?(?:dont|do not|never|lets not|must not|mustnt) (?:ever )?forget"
+            "(?! (?:to|about|the \\w+$))|^before i forget(?= (?:we|our)\\b)",
+            "Don't forget we're on 3.9.",
         ),
-        Cue(f"(?:^|and )(?:always )?(?:keep|bear|bare) (?:{THAT} )?in mind", "Bear in mind that ids are strings."),
         Cue(
-            "^(?:(?:one |one more |a |another |a few )?(?:something|things?|stuff|rules?)"
-            "|(?:its |it is )?(?:important|worth)) "
-            "(?:to remember|to keep in mind|to note|remembering|noting)",
+            f"(?:^|and |so |please )(?:always )?(?:keep|bear|bare) (?:{THAT} )?in mind(?! what)",
+            "Bear in mind that ids are strings.",
+        ),
+        Cue(
+            "^(?:be (?:aware|advised|mindful)|(?:you (?:should|need to) )?know)(?: that|(?=:|$| we| our))",
+            "Be aware that the mailer is a stub.",
+        ),
+        Cue(
+            "^(?:(?:heres |one |more |an? |another |few |some |important |key )*(?:something|things?|stuff|rules?)"
+            "|(?:its |it is |this is |thats )?(?:important|worth|good))(?: for you| i want you)? "
+            "(?:to (?:remember|keep in mind|bear in mind|note)|remembering|noting|keeping in mind"
+            "|you should (?:know|always do|never do))",
             "One thing to remember: the cache is per region.",
         ),
         Cue(
-            "^(?:do )?note(?: that|:|$| down"
-            "| (?=(?:we|i|our)\\b|(?:the|all|this) (?:\\w+ ){1,2}(?:is|are|needs|must|requires|runs|uses)\\b)|(?= for) "
-            "| to self| this(?=:|$))|^(?:nb|n\\.b\\.?)(?=:)",
+            "^(?:do )?note(?: that(?! down)|:|$| down| to self| this(?=:|$)| (?=(?:we|i|our|for)\\b"
+            "|(?:the|all|this|my) (?:\\S+ ){1,3}(?:is|are|must|cant?|only|\\w+s (?!on|in|at|above|below|and))\\b))"
+            "|^(?:nb|n\\.b\\.?)(?=:| \\w)",
             "Note that the queue is shared.",
         ),
         Cue(
-            f"^(?:make|take) (?:a )?(?:mental )?note(?! (?:in|on|field))(?: of)?|^(?:write|jot|note) {THAT} down",
+            "(?:^|and |so )(?:make|take|keep) (?:a )?(?:mental |quick )?note"
+            "(?: of|(?=:|$| (?:that|for|to|about|we|i|our|the|this)\\b))"
+            f"|^(?:write|jot|note) (?:{THAT} down(?! (?:in|on|as|to) )|down(?= that|:|$))",
             "Make a note that the VPN is needed.",
         ),
         Cue(
             f"^memori[sz]e|^(?:add|save|store|commit|put|keep|write|record) (?:{THAT} )?(?:to|in|into) "
-            "(?:your (?:\\w+ )?(?:memory|notes)|(?:long.term|global|project) memory|memory(?=:|$| that))",
+            "(?:your (?:\\w+ )?(?:memory|notes|rules)|(?:long.term|global|project) memory"
+            "|memory(?=:|$| that| for))|^update your (?:memory|notes)",
             "Save to memory: builds need Java 21.",
         ),
         Cue(
-            f"^(?:save|store|keep) {THAT} (?:for (?:later|next time|the future)|globally)(?: sessions)?(?=:|$)"
-            "|^(?:save|store) this(?=:)|^good to know for (?:later|next time|the future)",
+            f"^(?:save|store|keep|log|record|file|stash|pin|retain|hold on ?to) {THAT} (?:away )?"
+            f"(?<!it )(?:(?:for {LATER}|globally|permanently)(?=:|$)"
+            "|as an? (?:\\w+ )?(?:rule|preference|convention|memory))"
+            f"|^(?:save|store|learn|retain) this(?=:)|^good to know for {LATER}",
             "Keep this for later: the bucket is in eu-west-1.",
         ),
         Cue("for (?:your )?future (?:reference|ref|sessions|chats|conversations)", "For future reference, I use zsh."),
         Cue(
-            "^(?:(?:fyi|heads.up|you know|a note|note|tip) )?for (?:the future|next time)(?=:|$| we| i)"
-            "|^(?:fyi|heads.up|you know|a note|note|tip) for (?:the future|next time|later)",
+            f"^for (?:the future|next time)(?=:|$| we| i| the| {VERB})|^for later(?=:)|^for the record(?=:)"
+            f"|^(?:fyi|heads.up|a note|note|tip|context) for {LATER}"
+            f"|^(?:that )?you (?:know (?:for )?{LATER}|remember(?=:|$))",
             "Heads up for the future, Fridays are frozen.",
         ),
         Cue(
-            "^(?:(?:a|one|new|general|global|standing|house|ground|golden|hard|project|team|repo|important) ){1,2}"
-            "(?:rules?|conventions?|policy|instructions?)(?: (?:for|in) [\\w ]{1,30})?(?=:)"
-            "|^(?:rule|rule of thumb|convention|reminder|always|never)(?=:)"
-            "|^make (?:it|this|that) a (?:rule|habit)|^(?:a )?reminder that",
+            "^(?:(?:a|one|another|new|general|global|standing|house|ground|golden|hard|project|team|repo|important"
+            "|mental|personal|permanent|coding|code|style|naming|my|our) ){1,3}"
+            "(?:rules?|conventions?|policy|instructions?|preferences?|guidelines?|standards?|note)"
+            "(?: (?:for|in) [\\w ]{1,30})?(?=:|$)"
+            "|^(?:rules?|rule of thumb|conventions?|preference|reminder|memo|lessons? learn(?:ed|t)|always|never)"
+            "(?: (?:for|in) [\\w ]{1,30})?(?=:)|^(?:as )?(?:a )?(?:quick |friendly )?reminder(?: that|$)",
             "House rule: no force pushes.",
+        ),
+        Cue(
+            f"^(?:lets )?(?:make|treat|consider) {THAT} (?:as )?(?:an?|the|your|our) (?:\\w+ )?"
+            "(?:rule|habit|convention|policy)|^get in(?:to)? the habit",
+            "Let's make it a rule that PRs stay small.",
+        ),
+        Cue(
+            "^(?:thats|that is|this is) (?:our|the|a) (?:\\w+ )?(?:rule|convention|policy)(?: here)?$"
+            "|^(?:add|set|save) a rule(?= that (?:we|you))",
+            "We keep fixtures in testdata, that's the rule here.",
         ),
     ),
     lasting=Cues(
         Cue(
             r"(?<!hours )(?<!days )(?<!minutes )(?<!weeks )(?<!\d[hmd] )from (?:now|here|today|this point|this moment) "
-            "(?:on(?: out| in)?|onwards?|forwards?)|henceforth|^(?:from|starting) (?:now|today)",
+            "(?:on(?: out| in)?|onwards?|forwards?)|henceforth|^(?:from|starting|starting from|as of(?! now)) "
+            "(?:now|today)(?! until| till)"
+            "|now (?:and|or) (?:in (?:the )?future|later$|ever)|^effective immediately",
             "From now on, squash before merging.",
         ),
-        Cue("^(?:going|moving) forwards?|(?<=\\w )(?:going|moving) forward(?=$|:)", "Going forward we tag releases."),
+        Cue(
+            f"{not_after('keep|keeps|not|isnt|is|are|im|were|its|stop')}(?:going|moving) forwards?"
+            "(?! (?:in|to|through|with|and|or|a|one|by)\\b)",
+            "Going forward we tag releases.",
+        ),
         Cue(
             "^in (?:the )?future(?! (?:we|i|this|it|there) (?:might|may|could|will|ll|want|plan))"
-            "|(?:in|for) (?:all |any )?(?:future|later) (?:work|sessions|prs|commits|changes|code|answers|replies)",
+            "|(?:in|for|to) (?:all |any )?(?:future|later) "
+            f"(?:{ARTEFACT}|work|sessions|answers|replies|tasks|edits)",
             "In future, ask before deleting files.",
         ),
-        Cue("^next time(?! (?:it|this|that) (?:will|might)| …(?:ill|i will) )", "Next time, run the whole suite."),
-        Cue(f"^as a (?:general )?rule|^(?:by default|in general|generally)(?= {VERB})", "As a rule, avoid mocks."),
+        Cue(
+            "^next time(?! (?:is|was|field)\\b| (?:it|this|that) (?:will|might)| …(?:ill|i will) )",
+            "Next time, run the whole suite.",
+        ),
+        Cue(
+            f"^as a (?:general )?rule|^(?:by default|in general|generally)(?= {VERB}| we| i (?:want|like|prefer))",
+            "As a rule, avoid mocks.",
+        ),
+        Cue("(?:unless|until) (?:i (?:say|tell you)|told) otherwise", "Use Python unless I say otherwise."),
         Cue(
             "^(?:this|that) (?:applies|goes|holds) (?:globally|everywhere|always"
             "|(?:to|for) (?:all|every) (?:\\w+ )?projects?)"
@@ -82,13 +140,21 @@ ENGLISH = Language(
     rules=Cues(
         Cue(f"^(?:always|never|allways|alway) (?:ever |always |never )?{BARE_VERB}", "Never force-push."),
         Cue(
-            "^(?:dont|do not) (?:you )?ever|^under no circumstances|^never (?:again \\w+|under any)",
+            f"^(?:use|keep|prefer|avoid|stick|follow) …(?:and|but) (?:always|never) {BARE_VERB}"
+            f"|(?:and|but) never {BARE_VERB} …again$|so (?:please )?(?:always|never|dont ever) {VERB}",
+            "Use the ORM and never concatenate SQL.",
+        ),
+        Cue(
+            "^(?:dont|do not) (?:you )?ever|^under no circumstances|^at no point (?:should|may)|^only ever"
+            "|^i dont (?:ever want you|want you (?:to )?ever)"
+            "|^never (?:again \\w+|under any)",
             "Don't ever skip CI.",
         ),
         Cue(
             "^(?:(?:make sure|be sure|ensure|(?:its|it is) (?:important|essential|critical)|try|i want you|i need you"
-            "|id like you) (?:to |that you |you )"
-            "|you (?:should|must|need to|have to|are to|shall) |lets )(?:always|never)",
+            "|id like you|i expect you|id rather|take care|be careful) (?:to |that you |you |we )"
+            "|you (?:should|must|need to|have to|are to|shall|may) |lets )(?:always|never)(?! seem)"
+            "|^youre (?:never|not) (?:allowed|to)",
             "Make sure you always pin versions.",
         ),
         Cue(
@@ -98,34 +164,41 @@ ENGLISH = Language(
         ),
         Cue(
             "^(?:our|the (?:team|house|project)s?|my) (?:\\w+ )?(?:convention|rule|policy|standard|practice)"
-            "(?: here)?(?: is|:)|^the (?:convention|rule|policy) (?:here|in this \\w+) is|^by convention",
+            "(?: here)?(?: is|:)|^the (?:convention|rule|policy) "
+            "(?:(?:here|in this \\w+) is|is(?: simple)?(?=:|$| that| to ))"
+            "|^by convention",
             "Our convention is one class a file.",
         ),
         Cue(
-            f"^(?:whenever|every ?time|any ?time|each time) (?:you|we|i (?:ask|say|tell)) \\w+~"
-            f"(?<!you )(?<!it )(?<!i )(?<!they )(?<!to )(?<!the )(?<!and )(?<!a )(?<!we )\\b{VERB} (?!is|fails)",
+            "^(?:whenever|every ?time|any ?time|each time) (?:you|we|i (?:ask|say|tell)|\\w+ing) ~"
+            f"(?:^{ORDER}|must|ha(?:s|ve) to (?:go|be)"
+            f"|{not_after('you|it|i|they|to|the|and|a|we')}\\b{VERB}(?= (?!is|fails)))",
             "Whenever you add a flag, document it.",
         ),
         Cue(
-            f"^(?:when|before|after|if) (?:you|\\w+ing) …(?<!you )(?<!it )(?<!i )(?<!they )(?:always|never) {VERB}",
+            "^(?:(?:when|before|after|if) (?:you|\\w+ing|in doubt) "
+            f"…{not_after('you|it|i|they|we|to|will|would|should|can')}(?:always|never) {VERB}"
+            "|(?:for|in) (?:\\S+ ){1,3}(?:always|never) (?:use|prefer|avoid|mock|put))",
             "When writing SQL always use aliases.",
         ),
         Cue(
-            f"^{VERB} …(?:before|after|with|for|on) (?:every|each|any) (?:commit|push|pr|merge|release)$",
+            f"^{VERB} …(?:before|after|with|for|on) {OCCASION}$|^(?:before|after) {OCCASION} ~\\b{ORDER}(?= \\w)"
+            f"|^(?!do {THAT}){VERB} …(?:whenever|every ?time|any ?time|each time) you",
             "Lint before each push.",
         ),
         Cue(
-            f"^{VERB} ~(?:always$|at all times|in (?:the )?future$|next time$|every time$|ever again$)",
+            f"^{VERB} ~(?:(?<!to )always$|at all times|in (?:the )?future$|next time$|every time$|ever again$"
+            "|^for good$|^no exceptions$)|^(?:all|any|every) ~^no exceptions$",
             "Use tabs, always.",
         ),
         Cue(
-            "^(?:dont|do not|no) ~ever$|^(?:dont|do not) (?:use|add|do|touch|edit|push|commit|suggest) …"
-            "(?:again|anymore)$",
+            "^(?:dont|do not|no) ~ever$|^(?:dont|do not) (?:use|add|do|touch|edit|push|commit|suggest|make that) …"
+            "(?:again|anymore):?$",
             "No emoji in logs, ever.",
         ),
         Cue(
             f"^(?:all |new |every )*(?:\\w+ )?{ARTEFACT} (?:\\w+ ){{0,4}}"
-            "(?:(?:should|must) (?:always|never)|always (?:go|live))"
+            "(?:(?:should|must) (?:always|never)(?! be (?:null|empty))|always (?:go in|live|start with))"
             f"|(?:should|must) (?:always|never) be (?:committed|edited|pushed|merged|modified|touched|reviewed|logged)",
             "Migrations must always be reversible.",
         ),
@@ -133,22 +206,24 @@ ENGLISH = Language(
             f"^(?:in|for|across|on) (?:all|every|any) (?:of )?(?:my |our )?(?:projects?|repos?):? (?:{VERB}|i|no)"
             f"|^{VERB} …(?:in|across|for) (?:(?:all|every one) (?:of )?my (?:projects|repos)|every project"
             "|all projects)"
-            f"|^(?:no matter|regardless of) (?:which|what|the) {PLACE}|^globally {VERB}(?! \\w+ with)",
+            f"|^(?:no matter|regardless of|whatever|whichever) (?:which |what |the )?{PLACE}"
+            f"|^globally {VERB}(?! \\w+ with)",
             "In every project, use conventional commits.",
         ),
     ),
     tastes=Cues(
         Cue(
             "^(?:in this \\w+ )?i (?:(?:always|generally|usually|really|much|strongly|personally) )?prefer "
-            "(?!(?:the|this|that|option|your|yours|it(?! when| if)|what|how|we|to (?:wait|keep|leave|go)|\\d+$"
-            "|[ab]$)\\b)…\\w|^my preference is",
+            "(?!(?:the|this|that(?! you)|option|your|yours|it(?! when| if)|what|how|we|to (?:wait|keep|leave|go)|\\d+$"
+            "|[ab]$)\\b)…\\w|^my (?:\\w+ )?preference is(?! \\w$)|^my preferred \\w+ is"
+            "|^as a (?:\\w+ )?preference",
             "I prefer small commits.",
         ),
         Cue(
             "^i (?:really )?(?:like|love|hate|dislike|dont like|cant stand) (?:it when you|to (?:see|review|read)"
             "|my (?:\\w+ )?(?:answers|code|commits|diffs)"
             "|(?:\\w+ ){0,2}(?:answers|replies|responses|explanations|emojis?))"
-            "|^i (?:always|never) (?:want|like)",
+            "|^i (?:always|never) (?:want|like)|^i always use",
             "I like terse answers.",
         ),
         Cue(
@@ -158,16 +233,30 @@ ENGLISH = Language(
         ),
     ),
     hints=Cues(
-        Cue("^remember to(?= \\S)", "Remember to activate the venv."),
+        Cue("^remember to(?= \\S)(?!~(?:when youre (?:done|finished)|afterwards$))", "Remember to activate the venv."),
         Cue(f"^(?:whenever|wherever) possible {VERB}", "Whenever possible, use dataclasses."),
         Cue(
-            "^(?:fyi|for the record|heads.up|you know|be aware(?: that)?):? (?:we|our|this (?:repo|project))",
+            f"^(?:fyi|for the record|heads.up|you know):? (?:we(?! (?:\\w+ed|just|are|have|need))|our|this {PLACE})",
             "FYI we use uv.",
         ),
         Cue(
-            f"^(?:in|for|on) (?:this|our) {PLACE}:? (?:we (?:only |dont |do not )?{BARE_VERB}(?<!have)(?<!need)"
-            f"|use|prefer|avoid|only|dont|always|never|all|no)|^we (?:only |dont )?use …(?:here|in this {PLACE})",
+            f"^(?:in|for|on|across) (?:this|our) {PLACE}:? (?:we (?:only |dont |do not )?{BARE_VERB}(?<!have)(?<!need)"
+            "|use|prefer|avoid|only|dont|all|no|always|never|…(?:must|(?:are|is) (?:always|never)|go in|live in)"
+            f"|\\w+s (?:always|never) (?!fail|pass|work){BARE_VERB})"
+            f"|^(?:use|prefer|avoid|dont|do not|stick|follow|only) …(?:in|for|across|throughout) (?:this|our) {PLACE}"
+            f"|^(?:this|our) {PLACE} (?:(?:only )?(?:uses|follows|requires)|(?:always|never) \\w+s)",
             "In this repo we use tabs.",
+        ),
+        Cue(
+            "^we (?:only |dont |do not |no longer )?(?:use|prefer|follow|allow|do) (?!the (?:wrong|old)|this|that|it)"
+            f"(?:…(?:here|in this {PLACE}|instead of|anymore)|(?:\\S+ ){{1,4}}(?:not|never|over))"
+            "|^we only (?:use|support|deploy|allow)",
+            "We use pnpm, not npm.",
+        ),
+        Cue(
+            f"^(?:every|all|any) new (?:{ARTEFACT}|endpoint|component|feature|table|module|file|function) "
+            "(?:must|should|needs?|go(?:es)?|ha(?:s|ve) to)|(?:is|are) (?:strictly )?off.limits|must never (?!be)\\w+",
+            "Every new endpoint needs a test.",
         ),
     ),
     moment=Cues(
@@ -175,21 +264,21 @@ ENGLISH = Language(
             "(?<!not )(?<!just )(?<!only )(?:for now|this time|this once)"
             "|(?<!not )(?:just|only) (?:for now|this time|this once)"
             "|for the (?:moment|time being)|(?:for|until) (?:today|tonight|tomorrow)|^today"
-            "|(?<!from )(?<!starting )today$",
+            f"|^(?:remember to|always|never|{VERB}) …{not_after('from|starting|of')}today$",
             "Always skip the slow tests for now.",
         ),
         Cue(
             "(?:in|for|during|rest of) (?:this|the current) (?:session|chat|conversation|task|ticket|pr|fix|refactor"
             "|one)"
-            "|(?:dont|do not) …yet|(?:in|from|for) this (?:function|method|case|test)"
-            "|rest of (?:the|this) (?:session|day|chat)|when youre (?:done|finished)|afterwards$",
+            "|(?:dont|do not) …yet|(?:in|from|for) this (?:function|method|test)"
+            "|rest of (?:the|this) (?:session|day|chat)",
             "In this session, never run the linter.",
         ),
     ),
     frames=Cues(
         Cue(
-            "(?<!i )(?<!that )(?:says|said|wrote|writes|states|reads|suggests|suggested|claims|insists|recommends"
-            "|warns)"
+            "(?<!i )(?<!that )(?:says|said|wrote|suggests|suggested|claims|insists|recommends|warns)"
+            "|(?:writes|states|reads)(?=:|$| that)"
             "|(?:told|tells|asked) (?:me|us)|according to",
             "Ana said, from now on we deploy daily.",
         ),
@@ -223,14 +312,16 @@ ENGLISH = Language(
     ),
     lead=Words(
         "and|but|also|so|ok|okay|oh|hey|please|pls|plz|kindly|just|btw|by the way|now|actually|yes|yeah|well|thanks"
+        "|alright|cool|great|nice|perfect|ugh|seriously|again|fyi(?= (?:always|never|from|remember))"
         "|p\\.?s\\.?|important(?=:|$)|one more thing(?! to)|(?:can|could|would|will) (?:you|u)"
+        "|(?:itd|it would) be \\w+ if you could"
         "|(?:i (?:want|need)|id like|i would like) you to(?= remember| keep in| note| know)"
-        "|(?:you (?:should|must|need to)|make sure (?:to|you)|be sure to|try to)(?= remember)"
+        "|(?:you (?:should|must|need to|have to)|make sure (?:to|you)|be sure to|try to|lets)(?= remember| keep in)"
     ),
     hollow=Words(
         f"{THAT}|thats|its|is|too|for|me|next time|later|the future|in future|always|never|ever|again|do|dont|like|way"
         "|one|well|down|command|list|important|forever|permanently|globally|all|things?|rules?|a|few|about|of|project"
-        "|to|will you|thank you"
+        "|to|will you|thank you|goes|applies|holds|same"
     ),
     question=Words(
         "^(?:(?:can|could|would) you|(?:do|did|dont|didnt) (?:you|we|i)(?! ever \\w)|does"
@@ -250,7 +341,8 @@ ENGLISH = Language(
     task=Words(
         "(?:fix|add|implement|create|build|write|refactor|rename|remove|delete|update|change|revert|undo|move|finish"
         "|debug|look|investigate|convert|migrate|bump|clean|go ahead|continue|then|make (?:the|it|a)|run (?:it|the)"
-        f"|replace|rewrite|review)(?! ~{HABIT} (?:commit|push|pr|change|release|time))"
+        f"|replace|rewrite|review|swap)(?! (?:is|needs|takes|requires|runs)\\b| ~{HABIT} "
+        "(?:commit|push|pr|change|release|time))"
     ),
     pasted=Words(
         "(?:(?<!i )said|says|wrote|reads|states"
@@ -264,7 +356,8 @@ ENGLISH = Language(
         "|only|not|no exceptions|instead|…instead|(?:this|that) (?:breaks|causes|keeps|avoids|means|includes)|use|e\\.g"
     ),
     personal=Words(
-        "(?:call|address|talk to|speak to|write to|answer|give) me|my (?:name|pronouns|timezone|editor|shell|os|native)"
+        "(?:call|address|talk to|speak to|write to|answer|give) me|my "
+        "(?:names?|pronouns|timezone|editor|shell|os|native)"
         "|i (?:\\w+ )?(?:prefer|like|hate|dislike|dont like|use|work|live|speak)"
         "|(?:im|i am) (?:an?|on|new|colou?r\\w*|dyslexic|based|left)"
         "|(?<!should )(?<!must )(?:answer|reply|respond|speak|talk)(?! with (?:an? )?(?:\\d+|json|status))(?= \\w)"
@@ -272,14 +365,15 @@ ENGLISH = Language(
         "|(?:answers|replies|responses|explanations) (?:short|brief|concise)"
         "|be (?:more |less )?(?:brief|concise|terse|direct|blunt|verbose)|apologi[sz]\\w+"
         "|explain (?:things|your|to me|like)"
-        "|preamble|small talk|flatter\\w*"
+        "|preamble|pleasantries|small talk|flatter\\w*"
     ),
     everywhere=Words(
         "(?:^|(?:remember|save|store|note|applies|apply|goes|holds|mind) (?:\\w+ )?)globally"
-        "|global (?:rule|memory|preference)"
+        "|global (?:rule|memory|preference|note)|personal (?:rule|preference)"
         "|(?:all|every|any|across) (?:of )?(?:my |our |the |other |future )*"
         "(?:projects?|repos?|repositories|codebases?)"
         f"|(?:no matter|regardless of|whatever|whichever) (?:which |what |the )?{PLACE}|(?:applies|goes) everywhere"
+        "|^everywhere$"
     ),
     here=Words(f"(?:this|our) {PLACE}|here(?! on)"),
 )

@@ -4,7 +4,9 @@ from .language import Cue, Cues, Language, Words
 DO = (
     "(?:(?:utilise|lance|ajoute|ecris|reponds|parle|demande|mets|fais|verifie|pense|garde|prefere|privilegie|evite"
     "|explique|cree|documente|teste|nomme|respecte|suis|inclus|previens|commite?|pousse|execute|formate|range|place"
-    r"|indique|donne|montre|redige|tutoie|vouvoie|(?!avez|chez|assez|oubliez)\w+ez)(?:[- ](?:moi|les?|la))?)"
+    r"|indique|donne|montre|redige|tutoie|vouvoie|(?:re)?genere|valide|type|ferme|signe|passe(?= toujours l)"
+    r"|echappe|\w{3,}(?:ise|ifie)"
+    r"|(?!avez|chez|assez|oubliez)\w+ez)(?:[- ](?:moi|les?|la))?)"
 )
 INFINITIVE = (
     r"(?:\w+(?:er|ir)(?<!hier)(?<!premier)(?<!dernier)(?<!fichier)(?<!dossier)|mettre|faire|ecrire|repondre|inclure"
@@ -17,7 +19,7 @@ FRENCH = Language(
     script="[a-z]",
     reminders=Cues(
         Cue(
-            "^(?:retiens|je veux que tu retiennes|retenez|retenir|memorise[rz]?)(?:-le)?(?: bien)?"
+            "^(?:retiens|je veux que tu retiennes|retenez|retenir|memorise[rz]?)(?:-le)?(?: bien| globalement)?"
             "(?: (?:que?|ca|ceci|cela|pour)|(?= qu|:|$))|^a retenir",
             "Retiens que la CI est lente.",
         ),
@@ -37,17 +39,19 @@ FRENCH = Language(
         Cue(
             "^(?:note[rz]?|a noter|sache[z]?)(?:-le)?(?: bien| ca| ceci)?(?= qu(?:e|on|il|ici|un|en)|:|$| pour)"
             "|^prends note"
-            "|^(?:nouvelle )?regle(?: generale| globale)?(?=:)|^pour (?:memoire|rappel)",
+            "|^(?:nouvelle |petit |autre )?(?:regle|convention|rappel|consigne)(?: \\w+){0,2}(?=:)"
+            "|^pour (?:memoire|rappel)|^je te rappelle(?= qu)|^tiens compte du fait",
             "Note que le port est 8081.",
         ),
         Cue(
-            "^(?:pour info )?pour (?:plus tard|l ?avenir|le futur|la suite|les prochaines (?:fois|sessions))(?=:|$)",
+            "^(?:pour info |bon a savoir )?pour (?:plus tard|l ?avenir|le futur|la suite"
+            "|les prochaines (?:fois|sessions))(?=:|$)",
             "Pour l'avenir : on livre le mardi.",
         ),
     ),
     lasting=Cues(
         Cue(
-            "a partir d(?:e maintenant| ?aujourd ?hui)|dorenavant|^desormais|^a l ?avenir",
+            "a partir d(?:e maintenant| ?aujourd ?hui)|dorenavant|^desormais|^a l ?avenir|^en regle generale",
             "Dorénavant, signe tes commits.",
         ),
         Cue("^(?:pour )?la prochaine fois", "La prochaine fois, demande avant."),
@@ -56,7 +60,7 @@ FRENCH = Language(
         Cue(
             "^(?:ne (?:me |m|les? |la )?|n(?=[aeiou]))(?!(?:marche|fonctionne|arrive|a|est|ai|apparait|affiche|repond"
             "|part|termine) )"
-            "\\w+ (?:plus )?jamais|^ne (?:plus )?jamais \\w+",
+            "\\w+ (?:plus )?jamais|^ne (?:plus )?jamais \\w+|^en aucun cas",
             "Ne pousse jamais sur main.",
         ),
         Cue(
@@ -66,12 +70,16 @@ FRENCH = Language(
         ),
         Cue(f"^(?:toujours|jamais) {INFINITIVE}|^jamais de", "Toujours tester avant de livrer."),
         Cue(
-            "^(?:il (?:ne )?faut|faut|tu (?:ne )?dois|je veux que tu \\w+|merci de(?: ne)?|pense a) (?:toujours|jamais)"
+            "^(?:il (?:ne )?faut|faut|tu (?:ne )?dois|je veux que tu \\w+|merci de(?: ne)?|pense a"
+            "|assure[- ]toi de(?: ne)?|veille a(?: ne)?) (?:toujours|jamais)"
             "|^(?:ici |chez nous )?on (?:ne )?(?!(?:n?a|n?est|obtient|voit|recoit|tombe|sait) )\\w+ (?:toujours|jamais)"
             "(?! pas)",
             "Il faut toujours relire le diff.",
         ),
-        Cue(f"^(?:a )?chaque fois que tu ~\\b{DO}", "Chaque fois que tu ajoutes une route, documente-la."),
+        Cue(
+            f"^(?:a )?chaque fois que tu ~\\b{DO}|^(?:avant|apres) chaque ~\\b{DO}",
+            "Chaque fois que tu ajoutes une route, documente-la.",
+        ),
         Cue(f"^(?:dans|pour|sur) tous (?:mes|les) projets:? (?:{DO}|je|pas)", "Dans tous mes projets, utilise ruff."),
         Cue("^(?:notre (?:convention|regle)|la (?:convention|regle) ici) c?est", "Notre convention est le snake_case."),
     ),
@@ -90,7 +98,18 @@ FRENCH = Language(
             "Appelle-moi Léa.",
         ),
     ),
-    hints=Cues(Cue(f"^(?:dans|sur) ce {PLACE} on n?utilise|^pour info on", "Sur ce projet on utilise uv.")),
+    hints=Cues(
+        Cue(
+            f"^(?:(?:dans|sur) (?:ce|notre) {PLACE}|chez nous) (?:on (?!a |est |voit )|pas de|{DO}"
+            "|les \\w+ (?:sont en|doivent))"
+            "|^pour info on|^on n?utilise (?:\\S+ ){0,2}(?:pas|jamais|uniquement)",
+            "Sur ce projet on utilise uv.",
+        ),
+        Cue(
+            "doivent (?:toujours|jamais)|toujours en (?:anglais|français)|^ne (?:touche|modifie) plus",
+            "Les migrations doivent toujours être réversibles.",
+        ),
+    ),
     moment=Cues(
         Cue(
             "pour (?:l ?instant|le moment|aujourd ?hui)|cette fois"

@@ -2,8 +2,9 @@ from .language import Cue, Cues, Language, Words
 
 STEM = (
     "(?:verwend|benutz|nutz|schreib|antwort|frag|mach|führ|leg|pack|setz|füg|halt|lass|prüf|test|erklär|committ?|push"
-    "|merg|änder|lösch|bearbeit|editier|fass|formatier|dokumentier|aktualisier|erstell|speicher|vermeid|acht|arbeit"
-    "|start|benenn|installier|logg|check|zeig|sag|nenn|bau|kommentier|rebas|importier|deploy)"
+    "|merg|änder|lösch|bearbeit|fass|erstell|speicher|vermeid|acht|arbeit"
+    "|start|benenn|logg|check|zeig|sag|nenn|bau|rebas|deploy|erzeug|ergänz|entfern|bevorzug|schließ|behandl|ruf"
+    r"|(?!funktion|pass|exist|reag)\w{2,}ier)"
 )
 DO = f"(?:{STEM}e?|nimm|gib|sprich|sei)"
 INFINITIVE = f"(?:(?:an|aus|ab|ein|hinzu|mit|nach|durch|über)?(?:{STEM}e?n|nehmen|geben))"
@@ -32,17 +33,18 @@ GERMAN = Language(
         ),
         Cue(
             "^behalte? (?:das |bitte |immer )*im (?:hinter)?kopf|^(?:beachte|bedenke)(?: bitte)?(?=:|$| dass)"
-            "|^notiere? (?:dir|das)|^(?:neue|wichtige|globale) regel(?=:)|^regel(?=:)",
+            "|^notiere? (?:dir|das|dass)|^halte? (?:bitte |das )*fest|^zur erinnerung"
+            "|^(?:neue |wichtige |globale )?(?:\\w*regel|notiz|konvention|merksatz)(?=:)",
             "Behalte im Hinterkopf, dass es zwei Queues gibt.",
         ),
         Cue(
-            "^(?:(?:nur )?zur info |hinweis )?(?:für die zukunft|fürs? (?:das )?nächstes? mal)",
+            "^(?:(?:nur )?zur info |hinweis )?(?:für die zukunft|fürs? (?:das )?nächstes? mal|für später(?=:))",
             "Für die Zukunft: Releases sind dienstags.",
         ),
     ),
     lasting=Cues(
         Cue(
-            "ab (?:jetzt|sofort)|^ab heute|von (?:nun|jetzt) an|(?:zu)?künftig|in zukunft|fortan",
+            "ab (?:jetzt|sofort)(?! geht)|^ab heute|von (?:nun|jetzt) an|(?:zu)?künftig|in zukunft|fortan",
             "Ab sofort Tabs verwenden.",
         ),
         Cue("^(?:beim |das )?nächste[ns]? mal", "Nächstes Mal bitte erst fragen."),
@@ -57,12 +59,19 @@ GERMAN = Language(
             f"^(?:wir {STEM}e?n|(?:hier|bei uns) {STEM}e?n wir|du (?:sollst|musst|darfst)) (?:\\S+ ){{0,3}}{ALWAYS}",
             "Wir pushen nie auf main.",
         ),
-        Cue(f"^(?:immer|jedes mal) wenn du ~^{DO}", "Immer wenn du das Schema änderst, sag Bescheid."),
         Cue(
-            "^gilt (?:für alle projekte|global|überall)|^(?:in|für) allen? (?:meinen? )?projekten?(?=:| gilt| bitte)",
+            f"^(?:(?:immer|jedes mal) wenn du|(?:vor|nach) jede[mr]) ~(?:^{DO}|\\b{INFINITIVE}$)",
+            "Immer wenn du das Schema änderst, sag Bescheid.",
+        ),
+        Cue(
+            "^gilt (?:für alle projekte|global|überall)|^(?:in|für) allen? (?:meinen? )?projekten?"
+            f"(?=:| gilt| bitte| …{INFINITIVE}$)",
             "Für alle Projekte: keine Emojis.",
         ),
-        Cue("^unsere (?:konvention|regel) (?:ist|lautet)|^(?:bei uns|hier) gilt", "Bei uns gilt: erst testen."),
+        Cue(
+            "^unsere (?:konvention|regel) (?:ist|lautet)|^(?:bei uns|hier|generell|grundsätzlich) gilt",
+            "Bei uns gilt: erst testen.",
+        ),
     ),
     tastes=Cues(
         Cue("^ich bevorzuge (?!(?:die|den|das|diese[ns]?|option|variante)\\b)\\w+", "Ich bevorzuge kleine Commits."),
@@ -71,7 +80,14 @@ GERMAN = Language(
     ),
     hints=Cues(
         Cue(
-            f"^in diesem {PLACE} (?:verwenden|nutzen|benutzen) wir|^zur info:? wir", "In diesem Projekt nutzen wir uv."
+            f"^(?:in (?:diesem|unserem) {PLACE}|bei uns|hier) (?:{STEM}e?n wir|gilt)"
+            f"|^zur info:? wir|^wir {STEM}e?n (?:\\S+ ){{0,2}}(?:nicht|kein\\w*|nur|ausschließlich)",
+            "In diesem Projekt nutzen wir uv.",
+        ),
+        Cue(
+            f"(?:müssen|dürfen|sollen|gehören) {ALWAYS}|^auf keinen fall"
+            "|bitte (?:immer|nie|niemals)|immer auf (?:englisch|deutsch)",
+            "Migrationen müssen immer umkehrbar sein.",
         ),
         Cue("^denke? da?ran", "Denk dran, das venv zu aktivieren."),
     ),
@@ -88,7 +104,7 @@ GERMAN = Language(
     doubts=Cues(
         Cue(
             "(?:app|anwendung|seite|button|formular|system|nutzer) (?:soll|muss)\\w*|(?:soll|muss)\\w* (?:die|der|das) "
-            "(?:app|anwendung|seite|button|formular|system|nutzer)|vielleicht|eventuell",
+            "(?:app|anwendung|seite|button|formular|system|nutzer)|vielleicht|eventuell|immer sichtbar",
             "Ab jetzt soll die App dunkel starten.",
         )
     ),

@@ -26,6 +26,11 @@ def fold(text: str) -> str:
     return " ".join(re.sub("§+", "§", _EMPHASIS.sub("", text)).split())
 
 
+def not_after(words: str) -> str:
+    """Python's lookbehind takes no alternatives of different lengths, so each word gets its own."""
+    return "".join(rf"(?<!\b{word}[^\S\n])" for word in words.split("|"))
+
+
 class Words:
     """A pattern that is compiled on first use, so that importing seven languages costs next to nothing."""
 
@@ -70,11 +75,11 @@ class Language:
     lasting: Cues  # "From now on"
     rules: Cues  # "Never push"
     tastes: Cues  # "I prefer"
-    hints: Cues  # "Remember to", which after a task is only a step of that task
+    hints: Cues  # "Remember to", which beside a task is only a step of that task
 
     moment: Cues  # "For now", which cancels any cue
     frames: Cues  # "She said", which cancels the cues that follow it
-    doubts: Cues  # Complaints and specifications, which cancel all but a reminder
+    doubts: Cues  # Complaints and specifications, which cancel all but a reminder in their own clause
 
     lead: Words  # What may come before the first real word of a clause
     hollow: Words  # What adds nothing to a cue

@@ -31,14 +31,24 @@ class Reading:
     def cue(self) -> re.Match[str] | None:
         """The cue that counts, unless something in the sentence cancels it."""
         language, text = self.language, self.clauses
-        cue = language.reminders.search(text)
-        if not cue:
-            tables = language.lasting, language.rules, language.tastes, language.hints
-            cue = next(filter(None, (table.search(text) for table in tables)), None)
-            if not cue or language.doubts.search(text):
-                return None
-        frame = language.frames.search(text)
-        return None if frame and frame.start() < cue.start() else cue
+        if cue := language.reminders.search(text):
+            # A closing "remember that" is the user's own, whoever is quoted before it.
+            closes = text.endswith("\n", 0, cue.start()) and self._says_nothing(text[cue.start() :])
+            return cue if closes or not self._is_framed(cue) else None
+        tables = language.lasting, language.rules, language.tastes, language.hints
+        cue = next(filter(None, (table.search(text) for table in tables)), None)
+        return None if not cue or self._is_doubted(cue) or self._is_framed(cue) else cue
+
+    def _is_framed(self, cue: re.Match[str]) -> bool:
+        frame = self.language.frames.search(self.clauses)
+        return frame is not None and frame.start() < cue.start()
+
+    def _is_doubted(self, cue: re.Match[str]) -> bool:
+        """A complaint in another clause is only the reason, as in "never edit it, it will be overwritten"."""
+        before, after = self.clauses[: cue.start()], self.clauses[cue.end() :]
+        reach = after.lstrip(":\n") if cue.re is self.language.lasting.regex else after
+        end = len(self.clauses) - len(reach) + len(reach.partition("\n")[0])
+        return self.language.doubts.search(self.clauses[before.rfind("\n") + 1 : end]) is not None
 
     @property
     def is_request(self) -> bool:
@@ -51,9 +61,11 @@ class Reading:
     @property
     def is_part_of_task(self) -> bool:
         """As in "write a parser, never throw": with no word of remembering, this only describes the task."""
+        if self.is_hint:
+            return any(map(self.language.task.opens, self.clauses.split("\n")))
         if self.cue is None or not self.is_task:
             return False
-        return self.is_hint or (self.cue.re is self.language.rules.regex and "\n" in self.clauses[: self.cue.start()])
+        return self.cue.re is self.language.rules.regex and "\n" in self.clauses[: self.cue.start()]
 
     @property
     def is_question(self) -> bool:
@@ -70,7 +82,10 @@ class Reading:
 
     @cached_property
     def is_bare(self) -> bool:
-        language, rest = self.language, _REDACTED.sub("", self.clauses.partition(" . ")[0])
+        return self._says_nothing(self.clauses.partition(" . ")[0])
+
+    def _says_nothing(self, clauses: str) -> bool:
+        language, rest = self.language, _REDACTED.sub("", clauses)
         for words in language.reminders, language.lasting, language.everywhere, language.hollow, language.lead:
             rest = words.remove(rest)
         return not _CONTENT.search(rest)
@@ -101,7 +116,7 @@ class Reading:
     def _leaves_behind(self, head: "Reading") -> bool:
         if head.cue or not self.cue or not self.is_request or self.is_hint or self.is_bare:
             return False
-        if self.language.lead.opens(self.folded):
+        if self.language.lead.opens(self.folded) or self.cue.re is self.language.lasting.regex:
             return head.is_task or head.is_passing
         return head.is_task and self.cue.re is not self.language.rules.regex
 

@@ -4,11 +4,15 @@ from .language import Cue, Cues, Language, Words
 AR = (
     "(?:us|utili[zc]|ejecut|pas|lan[zc]|agreg|agregu|modific|modifiqu|edit|toc|toqu|borr|elimin|cambi|cre|dej|guard"
     "|pregunt|avis|revis|comprueb|verific|verifiqu|actuali[zc]|document|explic|expliqu|contest|habl|llam|trat|evit"
-    "|nombr|instal|commite|pushe|merge|formate|valid|import|prueb|mezcl|hardcode|asegur|confirm|despleg|despliegu)"
+    "|nombr|instal|commite|pushe|merge|formate|valid|import|prueb|mezcl|hardcode|asegur|confirm|despleg|despliegu"
+    r"|tip|logue|gener|coloc|orden|separ|firm|cierr|limpi|escap|respet|consult|mencion|coment|\w{3,}i[zc]|\w{3,}ifi"
+    r"(?:c|qu))"
 )
-ER = "(?:escrib|respond|añad|sub|corr|inclu[iy]|met|asum|abr|pid|sig|sigu)"
+ER = "(?:escrib|respond|añad|sub|corr|inclu[iy]|met|asum|abr|pid|sig|sigu|defin|prefier|le|divid|envuelv)"
 DO = f"(?:(?:{AR}a|{ER}e|haz|hace|pon|pone|manten|di|ten)(?:me|lo|la|los|las|te)?)"
-DO_NOT = f"(?:(?:me |lo |la |le |te )?(?:{AR}e|{ER}a|hag?a|ponga|diga|exponga)s)"
+# An ending in -es is a subjunctive, and so an order, unless the verb is one of the few common ones in -er and -ir.
+INDICATIVE = f"(?:{ER}|hac|pon|tien|sab|dic|pued|entiend|quier|consigu|resuelv|er|ant|v)es"
+DO_NOT = f"(?:(?:me |lo |la |le |te )?(?:(?!{INDICATIVE})\\w{{2,}}e|{ER}a|haga|ponga|diga|exponga|vuelva)s)"
 INFINITIVE = r"(?:\w+[aei]r(?<!cualquier)(?<!ayer))"
 PLACE = "(?:proyecto|repo|repositorio|equipo)"
 
@@ -34,11 +38,13 @@ SPANISH = Language(
         Cue(
             "^(?:apunta|anota)(?:te|lo|telo)?(?: (?:que|esto|eso)|(?=:|$))|^toma nota|^memoriza(?:lo)?|^nota(?=:| que)"
             "|^guarda(?:lo)? (?:esto )?en (?:tu|la) memoria(?=:|$| que)"
-            "|^(?:nueva )?(?:regla|norma)(?: nueva| general| global)?(?=:)",
+            "|^(?:nueva |otra |una )?(?:regla|norma|convencion|recordatorio)(?: \\w+){0,2}(?=:)"
+            "|^te recuerdo que|^que (?:sepas|conste|quede claro) que",
             "Anota esto: el puerto es 8081.",
         ),
         Cue(
-            "^(?:que sepas )?para (?:el futuro|futuras? (?:referencias?|sesiones|ocasiones))|^como referencia futura",
+            "^(?:que sepas )?para (?:el futuro|futuras? (?:referencias?|sesiones|ocasiones))|^como referencia futura"
+            "|^para que (?:lo )?(?:sepas en el futuro|recuerdes|tengas en cuenta)",
             "Para el futuro: se despliega los lunes.",
         ),
     ),
@@ -52,23 +58,30 @@ SPANISH = Language(
             f"^(?:para )?la proxima(?: vez)?(?=:|$| que| no| {DO})|^en el futuro(?= no| {DO})",
             "La próxima vez pregunta antes.",
         ),
+        Cue("^(?:por|como) (?:norma|regla)(?: general)?", "Por norma, nada de lógica en las vistas."),
     ),
     rules=Cues(
         Cue(
-            f"^(?:nunca|jamas) (?:mas |jamas )?(?:{DO_NOT}|{INFINITIVE})|^no {DO_NOT} …(?:nunca|jamas)",
+            f"^(?:nunca|jamas) (?:mas |jamas )?(?:{DO_NOT}|{INFINITIVE})|^no {DO_NOT} …(?:nunca|jamas)"
+            f"|^no vuelvas a {INFINITIVE}|^nunca se debe|bajo ningun concepto",
             "Nunca subas secretos.",
         ),
         Cue(
-            f"^siempre (?!que)(?:{DO}|{INFINITIVE})|^(?:{DO}|{INFINITIVE}) (?:\\S+ ){{0,3}}siempre",
+            f"^siempre (?!que)(?:{DO}|{INFINITIVE})|^(?:{DO}|{INFINITIVE}) (?:\\S+ ){{0,3}}siempre(?<!como siempre)",
             "Usa siempre tipos.",
         ),
         Cue(
             "(?:^|aqui |proyecto |repo )(?:siempre|nunca) (?:hay que|debes|tienes que|se debe"
             "|(?!hemos|tenemos|vemos|recibimos)\\w+[aei]mos)"
-            "|^(?:hay que|debes|tienes que|quiero que(?: \\w+s)?) (?:siempre|nunca)",
+            "|^(?:hay que|debes|tienes que|quiero que(?: \\w+s)?|(?!hemos|tenemos|vemos|recibimos)\\w+[aei]mos) "
+            "(?:siempre|nunca)",
             "Nunca hacemos push a main.",
         ),
-        Cue(f"^(?:siempre|cada vez) que (?:{DO_NOT}|te pida) ~\\b{DO}", "Cada vez que cambies el esquema, avísame."),
+        Cue(
+            f"^(?:(?:siempre|cada vez) que (?:{DO_NOT}|te pida)|(?:antes|despues) de cada) ~\\b{DO}"
+            f"|^{DO} …(?:antes|despues) de cada (?:commit|push|cambio)|^(?:cuando|al|antes de|para) …siempre {DO}",
+            "Cada vez que cambies el esquema, avísame.",
+        ),
         Cue(
             f"^(?:en|para) todos (?:mis|los) (?:proyectos|repos):? (?:{DO}|quiero|no)",
             "En todos mis proyectos usa ruff.",
@@ -88,7 +101,16 @@ SPANISH = Language(
     ),
     hints=Cues(
         Cue(f"^(?:recuerda|recorda|acuerdate de|acordate de) {INFINITIVE}", "Recuerda activar el entorno."),
-        Cue(f"^en este {PLACE} (?:no |solo )?(?:usamos|se usan?|usa|utilizamos)", "En este proyecto usamos uv."),
+        Cue(
+            f"^en (?:este|nuestro) {PLACE} (?:\\S+ ){{0,3}}"
+            "(?:(?!tenemos|necesitamos|vemos|estamos)\\w+[aei]mos|se (?:usa|escribe)n?|usa|van|deben)",
+            "En este proyecto usamos uv.",
+        ),
+        Cue(
+            "(?:siempre|nunca) (?:deben|tienen que)|deben (?:\\w+ )?siempre|^aqui (?:no |solo )?usamos"
+            "|siempre en (?:ingles|español)",
+            "Las migraciones siempre deben ser reversibles.",
+        ),
     ),
     moment=Cues(
         Cue(
@@ -106,7 +128,8 @@ SPANISH = Language(
     doubts=Cues(
         Cue(
             "(?:la|el) (?:app|aplicacion|web|pagina|boton|formulario|sistema|usuario) (?:debe|deberia|tiene que)"
-            "|siempre (?:pasa (?:lo|esto|que)|lanza (?:una? )?(?:error|excepcion)|el mismo|lo mismo)|pasa siempre$",
+            "|siempre (?:pasa (?:lo|esto|que)|lanza (?:una? )?(?:error|excepcion)|(?:\\w+ )?(?:el|lo|la) mism[oa])"
+            "|pasa siempre$",
             "A partir de ahora la web debe cargar en inglés.",
         )
     ),
