@@ -152,12 +152,12 @@ def merge(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
 def is_common(word: str) -> bool:
     """Whether this is an everyday English or programming word, or a simple inflection of one."""
     word = CONTRACTION.sub("", _fold(word))
-    common = _common_words()
+    common = common_words()
     return word in common or any(stem in common or not common.isdisjoint(_stems(stem)) for stem in _stems(word))
 
 
 @cache
-def _common_words() -> frozenset[str]:
+def common_words() -> frozenset[str]:
     return frozenset(files("scrubjay.privacy").joinpath("common_words.txt").read_text(encoding="utf-8").split())
 
 

@@ -2,9 +2,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrubjay.record import KINDS, Kind
-from scrubjay.search.embedder import DIMENSIONS, SCALE, Embedder, Vector
+from scrubjay.search.embedder import Embedder, Vector
+from scrubjay.search.vectors import Vectors
 from scrubjay.store import Project, Store
-from scrubjay.store.index import PAGE, Outline
+from scrubjay.store.index import Outline
 
 Positions = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -21,8 +22,7 @@ class Corpus:
     def __init__(self, store: Store, project: Project) -> None:
         self._index, self.project = store.index, project
         self._rev = self._last_vector = 0
-        self._blocks: list[NDArray[np.int8]] = []
-        self._owners: Positions = np.empty(0, np.intp)
+        self.vectors = Vectors()
         self._rows = np.empty(0, COLUMNS)
         self.sessions: dict[str, int] = {}
         self._derive()
@@ -38,7 +38,7 @@ class Corpus:
                 self._merge(np.array([self._row(outline) for outline in outlines], COLUMNS))
             if last_vector != self._last_vector:
                 for records, values in self._index.vectors(self.project, Embedder.name, self._last_vector):
-                    self._add_vectors(np.searchsorted(self.n, records), np.frombuffer(values, np.int8))
+                    self.vectors.add(np.searchsorted(self.n, records), values)
             self._rev, self._last_vector = rev, last_vector
 
     def positions(self, numbers: list[int] | NDArray[np.int64]) -> Positions:
@@ -48,7 +48,8 @@ class Corpus:
         return at[inside][self.n[at[inside]] == np.asarray(numbers)[inside]]
 
     def of_kind(self, *kinds: Kind) -> Mask:
-        return np.isin(self.kind, [CODES[kind] for kind in kinds])
+        wanted: Mask = np.array([kind in kinds for kind in KINDS])[self.kind]
+        return wanted
 
     def occurrences(self, term: str) -> tuple[Positions, Positions]:
         """The visible records that use the term, and how often each does."""
@@ -57,13 +58,18 @@ class Corpus:
         visible = self.visible[positions]
         return positions[visible], counts[visible]
 
-    def cosines(self, vector: Vector) -> Vector:
-        """Each record's best chunk. NaN for a record that is not embedded yet."""
-        best = np.full(len(self), np.nan, np.float32)
-        if self._blocks:
-            scores = np.concatenate([block.astype(np.float32) @ vector for block in self._blocks]) / SCALE
-            np.fmax.at(best, self._owners, scores)
+    def best_of_thread(self, values: Vector) -> Vector:
+        best = np.full(len(self.thread_words), -np.inf, values.dtype)
+        np.maximum.at(best, self.thread, values)
         return best
+
+    def around(self, position: int, before: int, after: int, among: Mask) -> list[int]:
+        """The record, with up to so many from its thread on either side, in order."""
+        thread = np.flatnonzero(self.thread == self.thread[position])
+        thread = thread[among[thread] | (thread == position)]
+        ordered: list[int] = thread[np.argsort(self.time[thread], kind="stable")].tolist()
+        at = ordered.index(position)
+        return ordered[max(at - before, 0) : at + after + 1]
 
     def _row(self, outline: Outline) -> tuple[int, ...]:
         n, visible, kind, session, time, words = outline
@@ -83,16 +89,12 @@ class Corpus:
         # What was said and done in one session is a thread. Any other record stands alone.
         threaded = self.of_kind(*SPOKEN) & (self.session != NO_SESSION) & self.visible
         self.thread = np.where(threaded, self.session, len(self.sessions) + np.arange(len(self)))
+        self.thread_words = np.bincount(self.thread, self.words * ~self.of_kind("run")).astype(np.float32)
+        self.count = int(self.visible.sum())
+        self.typical_words = max(float(self.words.sum(where=self.visible)) / max(self.count, 1), 1)
         order = np.lexsort((self.time, self.thread))
         linked = self.thread[order[1:]] == self.thread[order[:-1]]
         earlier, later = order[:-1][linked], order[1:][linked]
         # A record with no neighbour is its own.
         self.previous, self.next = np.arange(len(self)), np.arange(len(self))
         self.previous[later], self.next[earlier] = earlier, later
-
-    def _add_vectors(self, owners: Positions, values: NDArray[np.int8]) -> None:
-        block = values.reshape(-1, DIMENSIONS)
-        if self._blocks and len(self._blocks[-1]) + len(block) <= PAGE:
-            block = np.concatenate([self._blocks.pop(), block])
-        self._blocks.append(block)
-        self._owners = np.concatenate([self._owners, owners])

@@ -5,43 +5,38 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scrubjay.search.corpus import Corpus
+from scrubjay.search.corpus import Corpus, Positions
 from scrubjay.search.embedder import Embedder, Vector
-from scrubjay.store.terms import query_terms
+from scrubjay.search.query import Query
 
 K1, B = 1.2, 0.75
-MAX_TERMS = 128
 
 
 @dataclass(frozen=True)
 class Evidence:
     corpus: Corpus
+    query: Query
+    holders: dict[str, Positions]
+    """The records that have each term."""
     bm25: Vector
     cosine: Vector
     """NaN where the model has no opinion."""
-    weight: float
-    """How much the query says: the summed rarity of its terms."""
-    terms: int
+    best_cosine: Vector
+    """With the whole query or any clause of it."""
 
 
-def weigh(corpus: Corpus, query: str, embedder: Embedder | None) -> Evidence:
+def weigh(corpus: Corpus, query: Query, embedder: Embedder | None, by_clause: bool) -> Evidence:
     """Rarity is counted within the project, so another project's size and words change nothing."""
-    count = int(corpus.visible.sum())
-    bm25, weight = np.zeros(len(corpus), np.float32), 0.0
-    typical = max(float(corpus.words.sum(where=corpus.visible)) / max(count, 1), 1)
-    terms = ends(list(dict.fromkeys(query_terms(query))), MAX_TERMS)
-    for term in terms:
+    bm25, holders = np.zeros(len(corpus), np.float32), {}
+    for term in query.terms:
         positions, uses = corpus.occurrences(term)
-        rarity = math.log(1 + (count - len(positions) + 0.5) / (len(positions) + 0.5))
-        bm25[positions] += rarity * uses * (K1 + 1) / (uses + K1 * (1 - B + B * corpus.words[positions] / typical))
-        weight += rarity
-    if embedder and embedder.reads(query):
-        cosine = corpus.cosines(embedder.embed(query))
+        rarity = math.log(1 + (corpus.count - len(positions) + 0.5) / (len(positions) + 0.5))
+        length = corpus.words[positions] / corpus.typical_words
+        bm25[positions] += rarity * uses * (K1 + 1) / (uses + K1 * (1 - B + B * length))
+        holders[term] = positions
+    if embedder is None or not embedder.reads(query.text):
+        cosines = np.full((1, len(corpus)), np.nan, np.float32)
     else:
-        cosine = np.full(len(corpus), np.nan, np.float32)
-    return Evidence(corpus, bm25, cosine, weight, len(terms))
-
-
-def ends(terms: list[str], limit: int) -> list[str]:
-    """Around a long paste, the question comes first or last."""
-    return terms if len(terms) <= limit else terms[: limit // 2] + terms[-limit // 2 :]
+        texts = [query.text, *(filter(embedder.reads, query.clauses) if by_clause else [])]
+        cosines = corpus.vectors.cosines(np.array([embedder.embed(text) for text in texts]), len(corpus))
+    return Evidence(corpus, query, holders, bm25, cosines[0], cosines.max(axis=0))

@@ -32,10 +32,8 @@ def scores(evidence: Evidence) -> Vector:
     previous, following = corpus.previous, corpus.next
     near = own + PREVIOUS * own[previous] + NEXT * own[following]
     near += TWO_AWAY * (own[previous[previous]] + own[following[following]])
-    best = np.full(corpus.thread.max(initial=0) + 1, -np.inf, np.float32)
-    np.maximum.at(best, corpus.thread, own)
     length = standardised(np.log1p(corpus.words), corpus.visible)
-    return near / (1 + PREVIOUS + NEXT + 2 * TWO_AWAY) + THREAD * best[corpus.thread] + LENGTH * length
+    return near / (1 + PREVIOUS + NEXT + 2 * TWO_AWAY) + THREAD * corpus.best_of_thread(own)[corpus.thread] + LENGTH * length
 
 
 def best_first(values: Vector, among: Mask, limit: int) -> Positions:

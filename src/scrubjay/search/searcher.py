@@ -10,6 +10,7 @@ from scrubjay.search import ranking
 from scrubjay.search.corpus import Corpus
 from scrubjay.search.embedder import Embedder, chunks
 from scrubjay.search.evidence import Evidence, weigh
+from scrubjay.search.query import Query
 from scrubjay.store import Project, Store
 from scrubjay.store.terms import query_terms
 
@@ -55,12 +56,12 @@ class Searcher:
             yield corpus
 
     @contextmanager
-    def evidence(self, project: Project, query: str) -> Iterator[Evidence]:
+    def evidence(self, project: Project, query: Query, by_clause: bool = False) -> Iterator[Evidence]:
         with self.corpus(project) as corpus:
-            yield weigh(corpus, query, self.embedder)
+            yield weigh(corpus, query, self.embedder, by_clause)
 
     def search(self, project: Project, query: str, kinds: Collection[Kind], limit: int) -> list[Hit]:
-        with self.evidence(project, query) as evidence:
+        with self.evidence(project, Query(query)) as evidence:
             corpus, scores, wanted = evidence.corpus, ranking.scores(evidence), ranking.matches(evidence)
             if kinds:
                 wanted &= corpus.of_kind(*kinds)

@@ -20,19 +20,23 @@ HAN_CHARACTER = re.compile(f"[{HAN}]")
 JOINT = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 ACCENT = re.compile("[\u0300-\u036f]")
 
-STOP_TEXT = """
+ENGLISH_TEXT = """
 a about after again all also am an and any are aren as at be because been before being both but by can could couldn d
 did didn do does doesn doing don during each for from had has hasn have haven having he her here hers him his how i if
 in into is isn it its itself just ll m me might more most must my no nor not now of on once only or other our ours
 please re redacted s shall she should shouldn so some such t than that the their theirs them then there these they this
 those through to too until us ve very was wasn we were weren what when where which while who whom whose why will with
 won would wouldn you your yours
+"""
+OTHER_TEXT = """
 al como con cual cuando de del donde el en es esta este esto la las lo los para pero por que se su un una y
 aber auch auf das dass dem den der des die du ein eine einen fur ich im ist mit nicht oder sind und von wie wir wo zu
 au avec ce cette dans est et il je le les ne nous ou pas pour qu quel quelle qui sur tu une vous
 а бы в во вот вы где да для до же за и из или к как когда ли мы на не но о он она от по с так то ты у что это я
+一下 一个 为什 什么 他们 你们 可以 如何 帮我 怎么 我们 是不 不是 是否 没有 现在 这个 那个 哪个 哪里
 """
-STOP_WORDS = frozenset(STOP_TEXT.split())
+ENGLISH_STOPS, OTHER_STOPS = frozenset(ENGLISH_TEXT.split()), frozenset(OTHER_TEXT.split())
+STOP_WORDS = ENGLISH_STOPS | OTHER_STOPS
 
 # With no cache of their own, the stemmers do each call under the GIL, so threads can share them.
 ENGLISH, RUSSIAN = Stemmer.Stemmer("english", 0), Stemmer.Stemmer("russian", 0)
@@ -49,7 +53,7 @@ def query_terms(text: str) -> list[str]:
 
 def terms_of(word: str) -> tuple[str, ...]:
     if IS_UNSPACED(word):
-        return tuple(map("".join, pairwise(word))) or (word,)
+        return tuple(pair for pair in [*map("".join, pairwise(word))] or [word] if pair not in STOP_WORDS)
     return spaced_terms(word[:MAX_WORD])
 
 

@@ -1,0 +1,33 @@
+"""Prompts with no subject. They recur word for word, so they would match old sessions perfectly, and mean nothing."""
+
+from scrubjay.search.query import Query
+from scrubjay.store.terms import query_terms
+
+CHAT = """
+absolutely agree agreed ah ahead alright amazing anyway awesome back bad brb brilliant bye carry cheers cool correct
+definitely excellent exactly fine get give go good got great ha haha happy hello hey hi hm hmm huh idea k kk know later
+let lgtm like lol look lot love lovely make maybe mean mind moment morning much nah neat never nevermind nice night nope
+np nvm oh ok okay oops perfect pls plz problem proceed really right say sec second see seem sense sorry sound sure sweet
+tell thank thanks think thx tomorrow ty ugh understood up wait want way welcome well wow wrong yeah yep yes yet yup
+bien bueno dale genial gracias hola listo perfecto sigue si vale bitte danke genau gut hallo ja mach nein passt prima
+super weiter accord bonjour ca continue merci non oui parfait salut vas va ага дальше давай ладно нет ок отлично понятно
+привет продолжай спасибо хорошо 好的 谢谢 继续 你好 可以 没问题 是的 不对 ありがとう ありがとうございます はい いいえ 了解 続けて
+お願いします こんにちは
+"""
+WORK = """
+add another anything apply branch break broken bug build change check clean code commit create diff done else error
+everything explain fail failure file finish first fix format going happen help implement issue keep last left linter
+lint new next nothing off open option out pass plan pr previous pull push quick read ready redo remaining request rerun
+rest result resume retry revert review run ship show something start status step still stop stuff suite summarise
+summarize summary task test thing time today try two undo update use warning work write
+"""
+CHAT_TERMS = frozenset(query_terms(CHAT))
+FILLER = CHAT_TERMS.union(query_terms(WORK))
+
+
+def is_filler(query: Query) -> bool:
+    return all(term in FILLER or (term.isdigit() and len(term) < 3) for term in query.terms)
+
+
+def is_chat(query: Query) -> bool:
+    return set(query.terms) <= CHAT_TERMS

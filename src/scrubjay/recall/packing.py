@@ -1,0 +1,56 @@
+"""Fits passages into the room there is."""
+
+from scrubjay import fence
+from scrubjay.recall.context import Context
+from scrubjay.recall.passage import Passage
+from scrubjay.record import Record
+from scrubjay.search.query import Query
+from scrubjay.search.searcher import excerpt
+
+# Of the room: the most that one record may take, and how far a passage is filled with what only helps.
+RECORD_SHARE, FIRST_SHARE, OTHER_SHARE = 0.6, 0.35, 0.15
+MIN_CHARS = 200
+
+
+def pack(passages: list[Passage], query: Query, limit: int) -> Context:
+    """First what each passage needs, then what helps. Budgets are ceilings: the room is not there to be filled."""
+    sheet = Sheet(query, limit)
+    for passage in passages:
+        for record in passage.records[: passage.needed]:
+            if not sheet.add(record, may_cut=True):
+                break
+    for rank, passage in enumerate(passages):
+        share = limit * (OTHER_SHARE if rank else FIRST_SHARE)
+        for record in passage.records[passage.needed :]:
+            if not sheet.size_of(passage) or sheet.size_of(passage) + len(record.text) > share:
+                break
+            sheet.add(record, may_cut=False)
+    oldest_first = sorted(passages, key=lambda passage: passage.records[0].happened_at)
+    ids = tuple(dict.fromkeys(id for passage in oldest_first for id in passage.order if id in sheet.entries))
+    return Context(fence.wrap("recall", [sheet.entries[id] for id in ids]), ids) if ids else Context()
+
+
+class Sheet:
+    def __init__(self, query: Query, limit: int) -> None:
+        self._query, self._limit = query, limit
+        self._room = limit - len(fence.wrap("recall", []))
+        self._said: list[str] = []
+        self.entries: dict[str, str] = {}
+
+    def size_of(self, passage: Passage) -> int:
+        return sum(len(self.entries.get(record.id, "")) for record in passage.records)
+
+    def add(self, record: Record, may_cut: bool) -> bool:
+        """A record that says nothing new, such as a rule beside the prompt that it came from, counts as added."""
+        if record.id in self.entries or any(record.text in said for said in self._said):
+            return True
+        text, allowed = record.text, min(self._room - 1, max(int(self._limit * RECORD_SHARE), MIN_CHARS))
+        while (over := len(entry := fence.entry(record, text)) - allowed) > 0:
+            size = min(len(text) - over, allowed) if len(text) < 2 * allowed else allowed
+            if not may_cut or size < MIN_CHARS // 2:
+                return False
+            text = excerpt(record.text, set(self._query.terms), size)
+        self.entries[record.id] = entry
+        self._said.append(text)
+        self._room -= len(entry) + 1
+        return True

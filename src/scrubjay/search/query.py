@@ -1,0 +1,48 @@
+"""What can be told about a query before any record is looked at."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from scrubjay.store.terms import ENGLISH_STOPS, JOINT, OTHER_STOPS, WORD, fold, query_terms, terms_of
+
+MAX_TERMS = 96
+MAX_CLAUSES, MIN_CLAUSE_TERMS = 4, 4
+CLAUSE_END = re.compile(r"(?<=[.!?])\s+|\s[-–—]\s|\n")
+QUESTION = re.compile(r"[?？]|^\W*(?:what|when|where|which|who|why|how)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+
+    @cached_property
+    def terms(self) -> list[str]:
+        return ends(list(dict.fromkeys(query_terms(self.text))), MAX_TERMS)
+
+    @cached_property
+    def identifiers(self) -> set[str]:
+        """The terms that stand for a whole `snake_case` or `camelCase` name."""
+        compound = (word for word in WORD.findall(self.text) if JOINT.search(word.strip("_")))
+        return {terms[-1] for word in compound if (terms := terms_of(word))}
+
+    @cached_property
+    def clauses(self) -> list[str]:
+        """A pasted log, or "and run the tests", blurs the meaning of a whole prompt, but not that of its parts."""
+        parts = [part for part in CLAUSE_END.split(self.text) if len(query_terms(part)) >= MIN_CLAUSE_TERMS]
+        return [part for part in ends(parts, MAX_CLAUSES) if part.strip() != self.text.strip()]
+
+    @cached_property
+    def is_question(self) -> bool:
+        return bool(QUESTION.search(self.text))
+
+    @cached_property
+    def is_foreign(self) -> bool:
+        """In the Latin script, but not in English."""
+        words = [fold(word) for word in WORD.findall(self.text)]
+        return sum(word in OTHER_STOPS for word in words) > sum(word in ENGLISH_STOPS for word in words)
+
+
+def ends(items: list[str], limit: int) -> list[str]:
+    """Around a long paste, the point comes first or last."""
+    return items if len(items) <= limit else items[: limit // 2] + items[-limit // 2 :]
