@@ -11,7 +11,10 @@ from scrubjay.operations import TOOLS
 from scrubjay.settings import WINDOW_VARIABLES
 
 # OpenCode takes each script at the top of its plugin folder for a plugin, so the parts go one level down.
-PARTS = ("worker.js", "core.js", "opencode1.js", "opencode2.js")
+PARTS = ("worker.js", "core.js", "templates.js", "opencode1.js", "opencode2.js")
+
+# How long a prompt waits for its recall, and how long once, while the worker starts.
+DEADLINES = {"recallMs": 500, "startingMs": 3000}
 
 # Part of the system message, so it never changes within a session.
 NOTE = (
@@ -25,7 +28,7 @@ NOTE = (
 def generated() -> dict[str, Any]:
     """What the plugin must know with the worker down."""
     tools = {name: {"description": tool.description, "schema": tool.tool_schema()} for name, tool in TOOLS.items()}
-    return {"python": sys.executable, "note": NOTE, "tools": tools, "overrides": WINDOW_VARIABLES}
+    return {"python": sys.executable, "note": NOTE, "tools": tools, "overrides": WINDOW_VARIABLES, **DEADLINES}
 
 
 def install_plugin() -> None:

@@ -4,15 +4,21 @@ import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs"
 import { join, resolve } from "node:path"
 import { Refusal, Worker, home, opencodeFolder } from "./worker.js"
 
-const RECALL_MS = 500
 const TOOL_MS = 15_000
+const UNAWAITED_MS = 5000
 const HEARTBEAT_MS = 60_000
 const PROMPT_CHARS = 16_000
 
 /**
  * @typedef {{description: string, schema: {properties: object, required: string[]}}} Tool
- * @typedef {{python: string, note: string, tools: Record<string, Tool>, overrides: string[]}} Generated
  * @typedef {{message: string | null, command?: boolean, time: number, name: string}} Turn
+ * @typedef {object} Generated
+ * @property {string} python
+ * @property {string} note
+ * @property {Record<string, Tool>} tools
+ * @property {string[]} overrides
+ * @property {number} recallMs
+ * @property {number} startingMs
  */
 
 /**
@@ -37,6 +43,8 @@ export class Memory {
     /** @type {Generated} */
     const generated = JSON.parse(readFileSync(new URL("generated.json", import.meta.url), "utf8"))
     this.note = generated.note
+    this.recallMs = generated.recallMs
+    this.startingMs = generated.startingMs
     this.tools = Object.entries(generated.tools).map(([name, tool]) => ({ name, id: `memory_${name}`, ...tool }))
     // A shared service has its first client's environment, which must not speak for the others.
     const names = shared ? [] : generated.overrides.filter((name) => process.env[name])
@@ -51,13 +59,26 @@ export class Memory {
   /**
    * @param {string} session
    * @param {string} message Any message of the turn.
+   * @param {boolean} command Whether its prompt came from a slash command.
    */
-  begin(session, message, command = false) {
-    const turns = this.#open.get(session) ?? []
-    if (turns.some((turn) => turn.message === message)) return
+  begin(session, message, command) {
+    if (this.has(session, message)) return
     const turn = { ...stamp(), message, command }
-    this.#open.set(session, [...turns, turn])
+    this.#open.set(session, [...(this.#open.get(session) ?? []), turn])
     this.#write(session, turn, false)
+  }
+
+  /**
+   * @param {string} session
+   * @param {string} message
+   */
+  has(session, message) {
+    return this.#open.get(session)?.some((turn) => turn.message === message) ?? false
+  }
+
+  /** Whether the session's latest turn, still under way, came from a slash command. */
+  isCommanded(/** @type {string} */ session) {
+    return this.#open.get(session)?.at(-1)?.command ?? false
   }
 
   end(/** @type {string} */ session) {
@@ -75,7 +96,7 @@ export class Memory {
   }
 
   sync() {
-    this.worker.call("sync", {}, RECALL_MS).catch(() => {})
+    this.worker.call("sync", {}, UNAWAITED_MS).catch(() => {})
   }
 
   /**
@@ -121,7 +142,7 @@ export class Memory {
    * @returns {Promise<string>}
    */
   async #text(route, body) {
-    const asked = this.worker.call(route, { ...this.address, ...body }, this.worker.patience(RECALL_MS))
+    const asked = this.worker.call(route, { ...this.address, ...body }, this.recallMs, this.startingMs)
     return asked.then((reply) => reply.text).catch(() => "")
   }
 

@@ -3,7 +3,7 @@ import { Memory, safely } from "./core.js"
 /**
  * @typedef {{sessionID: string}} InSession
  * @typedef {{id: string, type: string, text?: string, synthetic?: boolean, [more: string]: unknown}} Part
- * @typedef {{id: string, sessionID: string, summary?: unknown}} Info
+ * @typedef {{id: string, sessionID: string, role: string, summary?: unknown}} Info
  */
 
 /** @param {{directory: string}} input */
@@ -44,18 +44,22 @@ export async function server({ directory }) {
     const text = await memory.recall(sessionID, typed.join("\n"))
     // Parts are ordered by id, and one that is missing or taken breaks the prompt.
     const last = parts.map((part) => part.id).sort().at(-1)
-    if (text && last) parts.push({ id: `${last}m`, sessionID, messageID: message.id, type: "text", text, synthetic: true })
+    if (!text || !last) return
+    parts.push({ id: `${last}m`, sessionID, messageID: message.id, type: "text", text, synthetic: true })
   }
 
   /**
-   * The summariser is shown only the messages that will be dropped, which is the one way to learn which are kept.
    * @param {unknown} _
    * @param {{messages: {info: Info}[]}} output
    */
   function shown(_, { messages }) {
     const last = messages.at(-1)?.info
-    const compaction = last && compacting.get(last.sessionID)
+    if (!last) return
+    const compaction = compacting.get(last.sessionID)
+    // The summariser is shown only the messages that will be dropped, which is the one way to learn which are kept.
     if (compaction) compaction.to ??= last.id
+    // After an overflow, OpenCode goes on from a copy of the prompt, and calls no `chat.message` for it.
+    else if (last.role === "user") memory.begin(last.sessionID, last.id, memory.isCommanded(last.sessionID))
   }
 
   /**
@@ -81,7 +85,8 @@ export async function server({ directory }) {
   }
 
   const tools = memory.tools.map(({ id, name, description, schema }) => {
-    const execute = (/** @type {unknown} */ given, /** @type {InSession} */ { sessionID }) => memory.tool(name, sessionID, given)
+    /** @type {(given: unknown, context: InSession) => Promise<string>} */
+    const execute = (given, { sessionID }) => memory.tool(name, sessionID, given)
     return [id, { description, args: schema.properties, execute }]
   })
 

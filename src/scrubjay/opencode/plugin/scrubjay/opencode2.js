@@ -1,4 +1,5 @@
 import { Memory, safely } from "./core.js"
+import { isFromTemplate } from "./templates.js"
 
 const CHECKPOINT = "<conversation-checkpoint>"
 const CHECKPOINTS_KEPT = 3
@@ -25,7 +26,8 @@ export async function setup(host) {
   // OpenCode 1 calls this too.
   if (typeof host.session?.hook !== "function") return
   const { directory } = host.location
-  const memory = new Memory({ host: 2, directory, channel: host.app.channel, shared: process.argv.includes("--service") })
+  const shared = process.argv.includes("--service")
+  const memory = new Memory({ host: 2, directory, channel: host.app.channel, shared })
 
   /** @returns {Promise<Record<string, string>>} What was added to each of the session's last summaries. */
   const carried = async (/** @type {string} */ session) => (await host.storage.get(session)) ?? {}
@@ -39,13 +41,14 @@ export async function setup(host) {
     const known = await carried(session)
     if (checkpoint in known) return known[checkpoint]
     const text = await memory.carryOver(session)
-    await host.storage.set(session, Object.fromEntries([...Object.entries(known), [checkpoint, text]].slice(-CHECKPOINTS_KEPT)))
+    const kept = [...Object.entries(known), [checkpoint, text]].slice(-CHECKPOINTS_KEPT)
+    await host.storage.set(session, Object.fromEntries(kept))
     return text
   }
 
   /** @param {Prompt} event */
   async function prompted(event) {
-    memory.begin(event.sessionID, event.messageID)
+    memory.begin(event.sessionID, event.messageID, isFromTemplate(event.prompt.text, directory))
     const text = await memory.recall(event.sessionID, event.prompt.text, await carried(event.sessionID))
     if (text) event.metadata = { ...event.metadata, scrubjay: text }
   }
@@ -68,8 +71,9 @@ export async function setup(host) {
    * @param {ModelRequest} request
    */
   function stepped({ sessionID, messages }) {
-    const id = messages.findLast((message) => message.role === "user" && message.id)?.id
-    if (id) memory.begin(sessionID, id)
+    const { id, content = [] } = messages.findLast((message) => message.role === "user" && message.id) ?? {}
+    if (!id || memory.has(sessionID, id)) return
+    memory.begin(sessionID, id, isFromTemplate(content.map((part) => part.text).join("\n"), directory))
   }
 
   /** Events reach every project's copy of the plugin. */
