@@ -1,0 +1,109 @@
+"""Install all that the tests need, inside this folder, and run every check. Arguments are passed to pytest."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+sys.path[:0] = [str(ROOT), str(ROOT / "tests")]
+
+from hosts import offline  # noqa: E402
+
+import install  # noqa: E402
+
+VENV, NODE_MODULES = ROOT / ".venv", ROOT / "node_modules"
+FETCH_MODEL = """
+from scrubjay.errors import ModelMissing
+from scrubjay.search import model_files
+try:
+    model_files.cached()
+except ModelMissing:
+    model_files.download()
+"""
+
+
+def tool(name: str) -> Path:
+    return install.program(VENV, name)
+
+
+def needed(name: str) -> str:
+    return shutil.which(name) or sys.exit(f"`{name}` is not on the PATH. The tests need Python, git and Node.js.")
+
+
+def must(what: str, *command: str | Path, env: dict[str, str] | None = None) -> None:
+    if subprocess.call(command, env=env):
+        sys.exit(f"Could not {what}, for the reason above.")
+
+
+def unless_current(folder: Path, sources: list[str], fill: Callable[[], None]) -> None:
+    """Fill the folder again only if the files that describe it have changed, or it has moved."""
+    described = b"".join((ROOT / name).read_bytes() for name in sources) + f"{ROOT} {sys.version}".encode()
+    stamp, digest = folder / ".installed", hashlib.sha256(described).hexdigest()
+    if not stamp.is_file() or stamp.read_text() != digest:
+        print(f"Installing into {folder.name}...", flush=True)
+        fill()
+        stamp.write_text(digest)
+
+
+def install_python_packages() -> None:
+    import tomllib
+
+    group = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["dependency-groups"]["dev"]
+    install.pip_install(VENV, "--constraint", "constraints.txt", "--editable", ".", *group)
+
+
+def install_node_packages() -> None:
+    quiet = ["--no-package-lock", "--no-audit", "--no-fund", "--no-update-notifier"]
+    # Both versions of OpenCode want the same name in node_modules/.bin.
+    must("install from npm", needed("npm"), "install", "--include=dev", "--no-bin-links", "--ignore-scripts", *quiet)
+    # Each one's script picks the program for this machine and runs it, which must not touch the user's own set-up.
+    for version, package in offline.PACKAGES.items():
+        with tempfile.TemporaryDirectory() as name:
+            offline.write_config(Path(name), version, "http://127.0.0.1:0")
+            env = offline.environment(Path(name))
+            must(f"set up {package}", needed("node"), NODE_MODULES / package / "postinstall.mjs", env=env)
+
+
+def checks(arguments: list[str]) -> dict[str, list[str | Path]]:
+    return {
+        "ruff check": [tool("ruff"), "check"],
+        "ruff format": [tool("ruff"), "format", "--check"],
+        "mypy": [tool("mypy")],
+        "lint-imports": [tool("lint-imports")],
+        "tsc": [needed("node"), NODE_MODULES / "typescript/bin/tsc"],
+        "pytest": [tool("pytest"), "-n", "2", "--dist", "loadgroup", *arguments],
+    }
+
+
+def passes(name: str, command: list[str | Path]) -> bool:
+    print(f"\n== {name}", flush=True)
+    began = time.monotonic()
+    passed = subprocess.call(command) == 0
+    print(f"== {name} {'passed' if passed else 'FAILED'} in {time.monotonic() - began:.0f} s", flush=True)
+    return passed
+
+
+def main() -> None:
+    install.require_python()
+    os.chdir(ROOT)
+    os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
+    for name in ("git", "node", "npm"):
+        needed(name)
+    unless_current(VENV, ["pyproject.toml", "constraints.txt"], install_python_packages)
+    unless_current(NODE_MODULES, ["package.json"], install_node_packages)
+    must("download the embedding model", tool("python"), "-c", FETCH_MODEL)
+    if failed := [name for name, command in checks(sys.argv[1:]).items() if not passes(name, command)]:
+        sys.exit(f"\nFailed: {', '.join(failed)}.")
+    print("\nAll checks passed.")
+
+
+if __name__ == "__main__":
+    main()
