@@ -13,9 +13,11 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parent
 WINDOWS = sys.platform == "win32"
 OLDEST = (3, 11)
+# When the system's Python is upgraded, a virtual environment may still run but no longer find its packages.
+IS_SOUND = f"import os, site, sys; assert sys.version_info >= {OLDEST} and os.path.isdir(site.getsitepackages()[0])"
 NO_PIP = (
-    "This Python has no `ensurepip` module, and no pip 22.3 or later was found to stand in for it. On Debian and Ubuntu, run"
-    " `sudo apt install python3-venv`; elsewhere, install your system's package for it. Then try again."
+    "This Python has no `ensurepip` module, and there is no pip 22.3 or later to stand in for it. "
+    "On Debian and Ubuntu, run `sudo apt install python3-venv`; elsewhere, install your system's package for it."
 )
 
 
@@ -39,11 +41,7 @@ def works(*command: str | Path) -> bool:
 def prepare(venv: Path) -> list[str | Path]:
     """Make a virtual environment, unless a sound one is there. Returns the command for its pip."""
     python = program(venv, "python")
-    # When the system's Python is upgraded, an environment may still run but no longer find its packages.
-    sound = (
-        f"import os, sys, site; sys.exit(sys.version_info < {OLDEST} or not os.path.isdir(site.getsitepackages()[0]))"
-    )
-    if not works(python, "-I", "-c", sound):
+    if not works(python, "-I", "-c", IS_SOUND):
         if not works(sys.executable, "-c", "import venv"):
             sys.exit("This Python has no `venv` module. Install your system's package for it, such as python3-venv.")
         if subprocess.call([sys.executable, "-m", "venv", "--clear", "--without-pip", venv]):

@@ -13,11 +13,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-sys.path[:0] = [str(ROOT), str(ROOT / "tests")]
-
-from hosts import offline  # noqa: E402
+sys.path.insert(0, str(ROOT))
 
 import install  # noqa: E402
+from tests.hosts import offline  # noqa: E402
 
 VENV, NODE_MODULES = ROOT / ".venv", ROOT / "node_modules"
 FETCH_MODEL = """

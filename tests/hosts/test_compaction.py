@@ -63,15 +63,16 @@ def test_a_turn_that_overflows_is_carried_on_and_captured(host):
 def test_nothing_is_lost_or_told_twice_when_recent_turns_are_kept(version, user, model):
     with version(user, model, keeps_tail=True).serving() as host:
         session = begin(host)
-        session.ask("Tell me a story.", say("Long ago. " + "la " * 25_000))
-        session.ask("And another.", say("Only lately."))
-        _, *after = session.ask(QUESTION, fill(host), host.shell("ls"))
-        assert "Only lately" in after[0].seen
-        assert "Long ago" not in after[0].seen
-        assert_told_once(after)
+        # Both keep about 15,000 tokens, which is room for one of these and not for two.
+        first, second, third = (f"Part {name}. " + "la " * 12_000 for name in ("one", "two", "three"))
+        session.ask("Tell me a story.", say(first))
+        steps = replace(fill(host), text=second), host.shell("ls"), replace(fill(host), text=third)
+        _, *after, again = session.ask(QUESTION, *steps)
 
-        # What is kept begins right after the last summary, and then before it.
-        _, *after = session.ask(QUESTION, fill(host), host.shell("ls"))
-        assert [request.seen.count("stable-7") for request in after] == [1, 1]
-        session.compact()
-        assert_told_once(session.ask(QUESTION))
+        assert "Part one" not in after[0].seen
+        assert "Part two" in after[0].seen
+        assert_told_once(after)
+        # Now what is kept begins just after the first summary.
+        assert "Part two" not in again.seen
+        assert "Part three" in again.seen
+        assert_told_once([again, *session.ask(QUESTION)])

@@ -24,9 +24,13 @@ def look(reader: Reader, session: Session, carried: Mapping[str, str], summarise
     """
     timeline = reader.timeline(session)
     readable = remembering = list(timeline)
-    compaction = next((each for each in reader.compactions(session) if each.id in timeline), None)
+    compactions = {each.id: each for each in reader.compactions(session) if each.id in timeline}
+    compaction = next(iter(compactions.values()), None)
     if summarised_to in timeline:
         readable = remembering = starting(readable, summarised_to)[1:]
+        # OpenCode 1's summariser is not shown earlier compactions, two messages each, but they are dropped too.
+        while readable and readable[0] in compactions:
+            readable = remembering = readable[2:]
     elif compaction:
         kept_from = compaction.kept_from if compaction.kept_from in timeline else compaction.id
         memory_from = compaction.memory_from if compaction.memory_from in timeline else compaction.id
