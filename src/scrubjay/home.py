@@ -14,9 +14,12 @@ def opencode_config(environ: Mapping[str, str] = os.environ) -> Path:
 def write_atomically(path: Path, text: str) -> None:
     """Readers see the old file or the new one, never a part. The file is the owner's alone."""
     handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".tmp")
-    with os.fdopen(handle, "w", encoding="utf-8", newline="") as file:
-        file.write(text)
-    Path(name).replace(path)
+    try:
+        with os.fdopen(handle, "w", encoding="utf-8", newline="") as file:
+            file.write(text)
+        Path(name).replace(path)
+    finally:
+        Path(name).unlink(missing_ok=True)
 
 
 class Home:

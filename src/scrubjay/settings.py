@@ -1,6 +1,7 @@
 import difflib
 import ipaddress
 import json
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_origin
@@ -13,6 +14,10 @@ from pydantic.alias_generators import to_camel
 from scrubjay.errors import BadSettings
 
 MAX_BYTES = 200_000
+IN_JSON_TERMS = {"tuple_type": "Input should be a list", "model_type": "Input should be an object"}
+COMMENT = r"//.*|/\*(?s:.*?)\*/"
+BLANK = re.compile(rf"(?:\s|{COMMENT})*+")
+COMMENT_OR_STRING = re.compile(rf"""{COMMENT}|(?P<string>"(?:[^"\\]|\\(?s:.))*"|'(?:[^'\\]|\\(?s:.))*')""")
 
 
 def valid_pattern(pattern: str) -> str:
@@ -83,11 +88,11 @@ def pick(environ: Mapping[str, str], names: tuple[str, ...]) -> dict[str, str]:
 
 def explain(error: ValidationError) -> str:
     """Each wrong field with what is allowed. Never the value, which may be a secret."""
-    faults = error.errors(include_input=False, include_url=False)[:5]
-    return "; ".join(
-        ": ".join(filter(None, [".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")]))
-        for fault in faults
-    )
+    lines = []
+    for fault in error.errors(include_input=False, include_url=False)[:5]:
+        message = IN_JSON_TERMS.get(fault["type"], fault["msg"].removeprefix("Value error, "))
+        lines.append(": ".join(filter(None, [".".join(map(str, fault["loc"])), message])))
+    return "; ".join(lines)
 
 
 class SettingsFile:
@@ -136,7 +141,7 @@ class SettingsFile:
             text = raw.decode(json.detect_encoding(raw))
         except UnicodeDecodeError as error:
             raise BadSettings(f"{self.path} is not Unicode text ({error.reason}). Save it as UTF-8.") from error
-        values = parse(text, str(self.path)) if text.strip() else {}
+        values = {} if BLANK.fullmatch(text) else parse(text, str(self.path))
         if not isinstance(values, dict):
             raise BadSettings(f'{self.path} should hold one object, such as {{"workerPort": 41777}}.')
         return values
@@ -144,10 +149,21 @@ class SettingsFile:
 
 def parse(text: str, where: str) -> Any:
     try:
-        return json5.loads(text, allow_duplicate_keys=False)
+        values = json5.loads(text, allow_duplicate_keys=False)
     except (ValueError, RecursionError) as error:
         reason = str(error).replace("<string>:", "line ")
         raise BadSettings(f"{where} is not valid JSON: {reason}. Correct it and try again.") from error
+    check_escapes(text, where)
+    # json5 leaves the two halves of an escaped emoji apart.
+    return json.loads(json.dumps(values))
+
+
+def check_escapes(text: str, where: str) -> None:
+    """JSON5 reads a lone backslash and "d" as the letter, so a secret pattern would silently match nothing."""
+    for found in COMMENT_OR_STRING.finditer(text):
+        if lost := re.search(r"""\\[^"'/nrtux\r\n]""", (found["string"] or "").replace("\\\\", "")):
+            line = text.count("\n", 0, found.start()) + 1
+            raise BadSettings(f"{where}: line {line} has {lost[0]}, which loses its backslash. Write \\{lost[0]}.")
 
 
 def validate(values: dict[str, Any], where: str) -> Settings:

@@ -1,6 +1,7 @@
 """What differs between Linux, macOS and Windows."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -27,6 +28,9 @@ def become(program: str, arguments: Sequence[str]) -> NoReturn:
     sys.stdout.flush()
     if sys.platform == "win32":
         sys.exit(subprocess.call([program, *arguments]))
+    # Python ignores these, and a program would pass that on to every command that it runs.
+    for ignored in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(ignored, signal.SIG_DFL)
     os.execv(program, [program, *arguments])
 
 

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Annotated, Literal, TextIO
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
 
 from scrubjay.capture.intake import take_in
 from scrubjay.errors import BadInput
@@ -20,6 +20,7 @@ from scrubjay.store import Store
 MAX_LINE_CHARS = 32_000_000
 MAX_FAULTS = 1000
 BATCH = 500
+YEARS = range(1971, 2200)
 ROLES: dict[str, tuple[Kind, Origin]] = {
     "user": ("prompt", "user"),
     "assistant": ("reply", "agent"),
@@ -33,6 +34,17 @@ def mend(value: object) -> object:
     return well_formed(value) if isinstance(value, str) else value
 
 
+def folded(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def plausible(time: datetime) -> datetime:
+    """A date written as digits alone, such as 20250304, would pass for a count of seconds since 1970."""
+    if time.year not in YEARS:
+        raise ValueError(f"reads as the year {time.year}. Write it as 2025-03-04T10:00:00Z")
+    return time
+
+
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500), BeforeValidator(mend)]
 
 
@@ -42,8 +54,8 @@ class Line(BaseModel):
     id: Name
     project: Name
     session: Name
-    time: datetime
-    role: Literal["user", "assistant", "tool", "commit"]
+    time: Annotated[datetime, AfterValidator(plausible)]
+    role: Annotated[Literal["user", "assistant", "tool", "commit"], BeforeValidator(folded)]
     text: Annotated[str, BeforeValidator(mend)]
     files: list[Annotated[str, BeforeValidator(mend)]] | None = Field(None, max_length=100_000)
 
@@ -73,10 +85,11 @@ def import_jsonl(store: Store, settings: Settings, path: Path, progress: Callabl
     """Each batch is durable when it ends, and a line is stored once, so an interrupted import can be run again."""
     result, doors = Imported(), Doors(settings)
     lines = read_lines(path, result.faults)
-    while batch := list(islice(lines, BATCH)):
+    # Each line is cut to size as it is read, so that a batch of huge ones is never held whole.
+    while batch := [(line.project, doors.take_in(line)) for line in islice(lines, BATCH)]:
         projects: dict[str, list[Clean]] = {}
-        for line in batch:
-            projects.setdefault(line.project, []).extend(doors.take_in(line))
+        for project, entries in batch:
+            projects.setdefault(project, []).extend(entries)
         added = [
             new for name, entries in projects.items() for new in store.records.add(store.projects.named(name), entries)
         ]
@@ -132,6 +145,8 @@ def parse_lines(file: TextIO, path: Path, faults: list[str]) -> Iterator[Line]:
 
 
 def parse_line(text: str) -> Line:
+    if not text.startswith("{"):
+        raise BadInput("not a JSON object. Put one on each line, with no list or other text around them.")
     try:
         return Line.model_validate(json.loads(text.encode()))
     except UnicodeError as error:

@@ -22,6 +22,7 @@ ENV_FILE = re.compile(
     r"(?<![\w.-])(?!process\.|os\.)[\w-]{0,50}\.env(?:rc|\.(?!example|sample|template|dist)\w+)?(?![\w.])"
 )
 SECRET_FILE = re.compile(r"\.(?:pem|key|p12|netrc|pgpass|npmrc|pypirc)$|(?:^|[/\\])(?:id_[a-z0-9]+|credentials)$")
+PRINTING = re.compile(r"\b(?:awk|bat|cat|grep|head|less|rg|sed|tail)\s([^|;&\n]*)")
 PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
 
 
@@ -61,6 +62,11 @@ class Call:
         places = [self.command, *self.files, self.arguments.get("path"), self.arguments.get("include")]
         return any(ENV_FILE.search(place) for place in places if isinstance(place, str))
 
+    @property
+    def touches_secret_file(self) -> bool:
+        printed = " ".join(PRINTING.findall(self.command or "")).split()
+        return any(SECRET_FILE.search(file.strip("'\"")) for file in [*self.files, *printed])
+
     def data(self, door: Door) -> RunData:
         command = self.command and door.scrub(self.command, env_file=self.touches_env_file)
         return RunData(tool=self.tool, command=command, exit=self.exit, failed=self.failed or bool(self.exit))
@@ -75,13 +81,13 @@ def is_kept(call: Call, settings: Settings) -> bool:
 
 def describe(call: Call, door: Door) -> str:
     """The parts are scrubbed apart, so that an unclosed private tag in one cannot take the others with it."""
-    brief = door.settings.tool_capture == "metadata" or any(map(SECRET_FILE.search, call.files))
+    brief = door.settings.tool_capture == "metadata" or call.touches_secret_file
     if call.command is not None:
         lines = [f"$ {door.scrub(call.command, env_file=call.touches_env_file)}"]
     elif brief or (call.tool in EDITING and call.touches_env_file):
         lines = [" ".join([call.tool, *call.files])]
     else:
-        lines = [call.tool, *(f"{name}: {scrubbed(name, value, door)}" for name, value in call.arguments.items())]
+        lines = [f"{call.tool} {scrubbed_arguments(call, door)}".strip()]
     if not brief and call.tool not in LOOKING:
         lines.append(door.scrub(call.output, env_file=call.touches_env_file).strip())
     if call.exit or call.failed:
@@ -89,8 +95,21 @@ def describe(call: Call, door: Door) -> str:
     return "\n".join(filter(None, lines))
 
 
-def scrubbed(name: str, value: object, door: Door) -> str:
-    """As JSON with its name, which is what tells a password from any other word."""
-    if isinstance(value, str) and any(character.isspace() for character in value):
-        return door.scrub(value)
-    return door.scrub(json.dumps({name: value}, ensure_ascii=False)).partition(": ")[2].removesuffix("}")
+def scrubbed_arguments(call: Call, door: Door) -> str:
+    """Scrubbed twice: JSON's escapes can hide a secret, and only its name tells a password from any other word."""
+    arguments = {name: scrubbed(value, door) for name, value in call.arguments.items()}
+    long = {name: value for name, value in arguments.items() if isinstance(value, str) and "\n" in value}
+    short = {name: value for name, value in arguments.items() if name not in long}
+    first = door.scrub(json.dumps(short, ensure_ascii=False)) if short else ""
+    return "\n".join([first, *(f"{name}:\n{value}" for name, value in long.items())])
+
+
+def scrubbed(value: object, door: Door) -> object:
+    match value:
+        case str():
+            return door.scrub(value)
+        case dict():
+            return {name: scrubbed(each, door) for name, each in value.items()}
+        case list():
+            return [scrubbed(each, door) for each in value]
+    return value

@@ -33,7 +33,10 @@ def start(
     if no_launch:
         print(f"The worker is running on port {worker.port}.")
     elif program := shutil.which("opencode"):
-        system.become(program, arguments)
+        try:
+            system.become(program, arguments)
+        except OSError as error:
+            raise ScrubjayError(f"Cannot run {program}: {error.strerror}. Install OpenCode again.") from error
     else:
         raise ScrubjayError("The worker is running, but `opencode` is not on the PATH. Install it, or use --no-launch.")
 

@@ -14,6 +14,8 @@ MAX_CHARS = 64_000
 MAX_RUN_CHARS = 8_000
 MAX_LABEL_CHARS = 1_000
 UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
+# A terminal's code ends in a letter, which would join the word or the secret after it and hide that.
+COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _SEAL = object()
 
 
@@ -53,7 +55,7 @@ class Door:
         self._patterns = [each.pattern for each in settings.secret_patterns]
 
     def scrub(self, text: str, *, env_file: bool = False) -> str:
-        text, blocks = split_private(fence.remove(well_formed(text)))
+        text, blocks = split_private(fence.remove(COLOUR.sub("", well_formed(text))))
         for block in blocks:
             self.echoes.add_block(block)
         spans = find_secrets(text, patterns=self._patterns, builtin=self.settings.secret_detection_enabled)

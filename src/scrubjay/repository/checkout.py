@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from scrubjay.repository.git import git
 
 SCP_STYLE = re.compile(r"(?:[^/]*@)?([^/:@]{2,}):(?!//)(.*)")
+HELPER = re.compile(r"^(?:[\w+.-]+::)+")
 
 
 @dataclass(frozen=True)
@@ -21,8 +22,9 @@ class Checkout:
     root: str | None = None
     chosen_name: str | None = None
 
-    def holds(self, commit: str) -> bool:
-        return git(self.top, "cat-file", "-e", commit) is not None
+
+def holds(folder: Path, commit: str) -> bool:
+    return git(folder, "cat-file", "-e", commit) is not None
 
 
 def nearest_git(folder: Path) -> Path | None:
@@ -43,13 +45,13 @@ def inspect(folder: Path) -> Checkout:
     url = config.get("remote.origin.url") or next(iter(config.values()), "")
     # A shallow clone's first commit is only where the download stopped.
     roots = None if shallow == "true" else git(top, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
-    path = git_dir.parent if git_dir.name == ".git" else git_dir
+    path = git_dir.parent if git_dir.name in (".git", ".bare") else git_dir
     return Checkout(top, path, git_dir, plain_remote(url, path), roots or None, name or None)
 
 
 def plain_remote(url: str, base: Path) -> str | None:
     """The same for the SSH and HTTPS forms of one address, and free of credentials."""
-    if not url:
+    if not (url := HELPER.sub("", url)):
         return None
     if scp := SCP_STYLE.fullmatch(url):
         host, path = scp.groups()
@@ -62,4 +64,4 @@ def plain_remote(url: str, base: Path) -> str | None:
         host, path = parts.hostname or "", parts.path
     else:
         return str((base / url.removeprefix("file://")).resolve())
-    return f"{host}/{path.strip('/').removesuffix('.git')}".lower()
+    return f"{host}/{path.strip('/')}".lower().removesuffix(".git")

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scrubjay.privacy import well_formed
-from scrubjay.repository.checkout import Checkout, inspect, nearest_git
+from scrubjay.repository.checkout import Checkout, holds, inspect, nearest_git
 from scrubjay.store import Alias, Project, Store
 
 MAX_FOLDERS = 1000
@@ -32,8 +32,8 @@ class Locator:
 
     def locate(self, folder: Path, chosen_name: str | None = None) -> Place:
         folder = folder.resolve()
-        if chosen_name:
-            return Place(self._projects.chosen(chosen_name), nearest_git(folder) or folder)
+        if name := well_formed(chosen_name or "").strip():
+            return Place(self._projects.chosen(name), nearest_git(folder) or folder)
         with self._lock:
             stamped, checkout, project = self._known.get(folder) or self._look(folder)
             # A worktree may be removed before its last turn has been captured.
@@ -43,7 +43,8 @@ class Locator:
 
     def _look(self, folder: Path) -> tuple[object, Checkout, Project]:
         checkout = inspect(folder)
-        project = self._projects.chosen(checkout.chosen_name) if checkout.chosen_name else self._identify(checkout)
+        name = checkout.chosen_name
+        project = self._projects.chosen(well_formed(name)) if name else self._identify(checkout)
         if len(self._known) >= MAX_FOLDERS:
             self._known.clear()
         self._known[folder] = stamp(folder, checkout), checkout, project
@@ -60,9 +61,12 @@ class Locator:
         )
         if alias is None:
             return self._projects.start(name_for(checkout), path, remote, root)
-        current = (path, remote or alias.remote, root or alias.root)
+        # A remote that was removed is forgotten, or the next clone of a template would join this project.
+        current = (path, remote if checkout.git_dir else alias.remote, root or alias.root)
         if current != (alias.path, alias.remote, alias.root):
-            self._projects.attach(alias.project, *current)
+            # So is a folder that was left, or the next copy of a template would seem to have moved from it.
+            left = [each.path for each in aliases if each.project == alias.project and is_vacated(each)]
+            self._projects.attach(alias.project, *current, left)
         return alias.project
 
 
@@ -72,14 +76,19 @@ def is_still_there(alias: Alias, checkout: Checkout) -> bool:
         return True
     if alias.root is None:
         return not (alias.remote and checkout.remote)
-    return alias.root == checkout.root or checkout.holds(alias.root)
+    return alias.root == checkout.root or holds(checkout.top, alias.root)
 
 
 def has_moved(alias: Alias, checkout: Checkout) -> bool:
     """Projects made from one template share a root commit too, but they stand side by side or have two remotes."""
     if checkout.remote == alias.path or alias.remote == str(checkout.path):
         return True
-    return not Path(alias.path).exists() and not (alias.remote and checkout.remote)
+    return not (alias.remote and checkout.remote) and is_vacated(alias)
+
+
+def is_vacated(alias: Alias) -> bool:
+    folder = Path(alias.path)
+    return not folder.exists() or (alias.root is not None and not holds(folder, alias.root))
 
 
 def name_for(checkout: Checkout) -> str:

@@ -18,6 +18,7 @@ FAULTS: dict[type[Exception], str] = {
     apsw.ReadOnlyError: "Check that you can write to it and to its folder.",
     apsw.CantOpenError: "Check that you can write to it and to its folder.",
     apsw.IOError: "Check the disk and its free space.",
+    apsw.ConnectionClosedError: "Open the memory again.",
     apsw.NotADBError: "It is damaged. Move it aside, and a new one will be made.",
     apsw.CorruptError: "It is damaged. Move it aside, and a new one will be made.",
 }
@@ -108,6 +109,6 @@ class Database:
     def _translated(self) -> Iterator[None]:
         try:
             yield
-        except (*FAULTS, PermissionError) as error:
+        except (*FAULTS, OSError) as error:
             remedy = FAULTS.get(type(error), FAULTS[apsw.CantOpenError])
             raise StoreFailed(f"Cannot use {self.path}: {error}. {remedy}") from error

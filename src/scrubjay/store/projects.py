@@ -1,4 +1,5 @@
 import itertools
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import apsw
@@ -53,8 +54,10 @@ class Projects:
         )
         return [Alias(path, Project(id, name), remote, root) for path, id, name, remote, root in rows]
 
-    def attach(self, project: Project, path: str, remote: str | None, root: str | None) -> None:
+    def attach(self, project: Project, path: str, remote: str | None, root: str | None, left: Iterable[str]) -> None:
+        """`left` is where the checkout may have been before."""
         with self._database.transaction() as db:
+            db.executemany("delete from project_alias where path = ?", [(each,) for each in left])
             put_alias(db, project, path, remote, root)
 
     def start(self, name: str, path: str, remote: str | None, root: str | None) -> Project:

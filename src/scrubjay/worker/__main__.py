@@ -29,12 +29,17 @@ def main(home: Home) -> int:
     logging.basicConfig(handlers=[handler])
     try:
         with FileLock(home.lock, timeout=0, mode=0o600):
+            # Left by a worker that was killed. Clients would keep trying its port, which may be anyone's by now.
+            home.worker.unlink(missing_ok=True)
             write_atomically(home.pid, str(os.getpid()))
             run(home)
     except Timeout:
         return LOCK_TAKEN
     except ScrubjayError as error:
         print(error, file=sys.stderr)
+        return 1
+    except OSError as error:
+        print(f"{error}. Check that you can write to {home.path}, and that its disk has room.", file=sys.stderr)
         return 1
     return 0
 

@@ -29,7 +29,7 @@ class Worker:
             found = json.loads(home.worker.read_bytes())
             host = str(found.get("host", "127.0.0.1"))
             return cls(int(found["pid"]), host, int(found["port"]), str(found["token"]), str(found["version"]))
-        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        except (OSError, ValueError, OverflowError, LookupError, TypeError, AttributeError):
             return None
 
     def answers(self, seconds: float) -> bool:

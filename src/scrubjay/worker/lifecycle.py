@@ -1,6 +1,7 @@
 """Starting and stopping the worker, from outside it. Any number of callers may do so at once."""
 
 import os
+import re
 import subprocess
 import sys
 import time
@@ -11,6 +12,7 @@ import psutil
 from scrubjay import system
 from scrubjay.errors import WorkerDown
 from scrubjay.home import Home
+from scrubjay.version import __version__
 from scrubjay.worker.client import Worker
 
 MODULE = "scrubjay.worker"
@@ -27,12 +29,14 @@ def running(home: Home, seconds: float = 1) -> Worker | None:
 
 
 def start(home: Home) -> Worker:
-    """Returns once a worker answers. One that holds the lock and stays silent is replaced."""
+    """Returns once a worker answers. One that is older, or holds the lock and stays silent, is replaced."""
     home.create()
     child, deadline = None, time.monotonic() + PATIENCE_SECONDS
     first_seen: dict[tuple[int, bool], float] = {}
     while time.monotonic() < deadline:
-        if worker := running(home):
+        if (worker := running(home)) and is_older(worker) and (process := as_worker(home, worker.pid)):
+            end(process, STOPPING_SECONDS)
+        elif worker:
             settle(child, worker)
             return worker
         if child and child.poll() not in (None, LOCK_TAKEN) and child.returncode > 0:
@@ -58,13 +62,25 @@ def stop(home: Home) -> bool:
 
 
 def holder(home: Home) -> psutil.Process | None:
+    with suppress(OSError, ValueError):
+        if process := as_worker(home, int(home.pid.read_text())):
+            return process
+    return as_worker(home, listed.pid) if (listed := Worker.listed(home)) else None
+
+
+def as_worker(home: Home, pid: int) -> psutil.Process | None:
     """Checked by its command line: after a crash, the id may have gone to any other program."""
     with suppress(OSError, ValueError, OverflowError, psutil.Error):
-        process = psutil.Process(int(home.pid.read_text()))
+        process = psutil.Process(pid)
         module, folder = process.cmdline()[-2:]
         if module == MODULE and home.path.samefile(folder):
             return process
     return None
+
+
+def is_older(worker: Worker) -> bool:
+    theirs, ours = ([*map(int, re.findall(r"\d+", version)[:3])] for version in (worker.version, __version__))
+    return theirs < ours
 
 
 def spawn(home: Home) -> subprocess.Popen[bytes]:
@@ -72,8 +88,11 @@ def spawn(home: Home) -> subprocess.Popen[bytes]:
     flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | (os.O_TRUNC if overgrown else 0)
     # -P and -E keep the folder and the PYTHONPATH of the user's own project from shadowing our imports.
     command = [sys.executable, "-P", "-E", "-m", MODULE, str(home.path)]
-    with os.fdopen(os.open(home.log, flags, 0o600), "ab") as log:
-        return system.detach(command, home.path, log)
+    try:
+        with os.fdopen(os.open(home.log, flags, 0o600), "ab") as log:
+            return system.detach(command, home.path, log)
+    except OSError as error:
+        raise WorkerDown(f"The worker could not start: {error}. Check that you can write to {home.log}.") from error
 
 
 def settle(child: subprocess.Popen[bytes] | None, worker: Worker) -> None:

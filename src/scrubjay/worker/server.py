@@ -15,6 +15,7 @@ from scrubjay.service import Service
 from scrubjay.settings import WORKER_VARIABLES, Settings, pick
 from scrubjay.version import __version__
 from scrubjay.worker.app import make_app
+from scrubjay.worker.client import Worker
 from scrubjay.worker.guard import Guard
 
 IDLE_SECONDS = 30 * 60
@@ -41,11 +42,12 @@ class Server(uvicorn.Server):
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
         port = self.servers[0].sockets[0].getsockname()[1]
-        found = {"pid": os.getpid(), "port": port, "token": self._token, "version": __version__}
-        write_atomically(self._home.worker, json.dumps({**found, "host": reachable(self._bind)}))
+        listing = Worker(os.getpid(), reachable(self._bind), port, self._token, __version__)
+        write_atomically(self._home.worker, json.dumps(vars(listing)))
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self._home.worker.unlink(missing_ok=True)
+        if self._is_listed():
+            self._home.worker.unlink(missing_ok=True)
         await super().shutdown(sockets)
         # Here, because uvicorn then raises the signal that stopped it again.
         self._service.close()
@@ -55,8 +57,12 @@ class Server(uvicorn.Server):
             self._touch()
         idle = time.monotonic() - self._active_at > self._idle_seconds
         # Without worker.json no client can find this worker, and it would only keep the lock from another.
-        lost = counter % 10 == 0 and not self._home.worker.exists()
+        lost = counter % 10 == 0 and not self._is_listed()
         return await super().on_tick(counter) or idle or lost
+
+    def _is_listed(self) -> bool:
+        """If home was deleted and made anew, the file is another worker's."""
+        return (listed := Worker.listed(self._home)) is not None and listed.token == self._token
 
     def _touch(self) -> None:
         self._active_at = time.monotonic()

@@ -1,8 +1,9 @@
 import threading
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from scrubjay.capture.opencode.transcript import Message, Reader, Session, Text, strings_in
+from scrubjay.capture.opencode.transcript import Message, Reader, Session, Text
+from scrubjay.capture.runs import Call, scrubbed_arguments
 from scrubjay.privacy import Door
 from scrubjay.privacy.private import Echoes
 from scrubjay.settings import Settings
@@ -34,15 +35,18 @@ def listen(door: Door, message: Message) -> None:
     """Everything that the model saw can be echoed, even what is not kept, such as a file that it read."""
     door.scrub(message.aside)
     for part in message.parts:
-        if part.done:
-            for text in [part.text] if isinstance(part, Text) else [*strings_in(part.arguments), part.output]:
-                door.scrub(text)
+        if part.done and isinstance(part, Text):
+            door.scrub(part.text)
+        elif part.done and isinstance(part, Call):
+            scrubbed_arguments(part, door)
+            door.scrub(part.output)
 
 
 @dataclass(frozen=True)
 class Reading:
     session: Session
     timeline: dict[str, int]
+    """With what has been undone but not yet deleted, since a redo may bring it back."""
     ledger: Ledger
 
     def turn_at(self, time: int) -> str | None:
@@ -65,7 +69,11 @@ class Ledgers:
             root = lineage[0].id
             echoes = self._ledgers.setdefault((root, root), Ledger(Echoes())).echoes
             readings = [
-                Reading(each, reader.timeline(each), self._ledgers.setdefault((root, each.id), Ledger(echoes)))
+                Reading(
+                    each,
+                    reader.timeline(replace(each, undone_from=None)),
+                    self._ledgers.setdefault((root, each.id), Ledger(echoes)),
+                )
                 for each in lineage
             ]
             for reading in readings:

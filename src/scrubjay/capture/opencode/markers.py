@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import psutil
-from pydantic import ValidationError
+from pydantic import PositiveInt, ValidationError
 
 from scrubjay.capture.opencode.database import Address
 from scrubjay.errors import Unreadable
@@ -15,7 +15,7 @@ CLOCK_SLACK_SECONDS = 60
 class Marker(Address):
     message: str | None
     """Any message of the turn. With none, there is only an undo or a redo to follow."""
-    pid: int
+    pid: PositiveInt
     time: int
     ended: bool
     command: bool = False

@@ -1,8 +1,10 @@
+import logging
 from pathlib import Path
 
 from scrubjay.capture.opencode.database import Address, SessionMissing, open_session
 from scrubjay.capture.opencode.ledger import Ledgers
 from scrubjay.capture.opencode.markers import Marker, marker_files, read_marker
+from scrubjay.capture.opencode.transcript import Reader
 from scrubjay.capture.opencode.turns import Turn, follow_undo, turn_name
 from scrubjay.errors import ScrubjayError, Unreadable
 from scrubjay.privacy import Door
@@ -10,6 +12,8 @@ from scrubjay.record import now, to_millis
 from scrubjay.repository import Locator
 from scrubjay.settings import PROJECT_VARIABLE, Settings, SettingsFile
 from scrubjay.store import Store
+
+log = logging.getLogger(__name__)
 
 
 class Sync:
@@ -35,6 +39,11 @@ class Sync:
                 self._follow(path)
             except ScrubjayError as error:
                 stuck[path] = str(error)
+            # One turn that cannot be stored must not hold up those behind it.
+            except Exception as error:
+                stuck[path] = f"{path} fails with {type(error).__name__}. See worker.log, and report it."
+                if stuck[path] != self._stuck.get(path):
+                    log.exception("Following %s failed", path.name)
         self._stuck = stuck
 
     def door(self, address: Address, settings: Settings) -> tuple[Door, str, str | None]:
@@ -61,12 +70,19 @@ class Sync:
     def _capture(self, marker: Marker, over: bool) -> None:
         settings = self._settings.load(marker.overrides)
         with open_session(marker) as (reader, session), self._ledgers.lock:
+            if over and is_out_of_sight(marker, reader):
+                raise Unreadable(f"A turn is not in {marker.database}. If this lasts, upgrade scrubjay.")
             lineage = self._ledgers.read(reader, session, settings)
             if settings.autosave_enabled:
                 place = self._locator.locate(marker.directory, marker.overrides.get(PROJECT_VARIABLE))
                 door = Door(settings, lineage[0].ledger.echoes)
                 Turn(marker, lineage, place, door).store_in(self._store, reader, over)
-            follow_undo(self._store, marker.host, lineage[0])
+            follow_undo(self._store, marker.host, reader, lineage[0].session)
+
+
+def is_out_of_sight(marker: Marker, reader: Reader) -> bool:
+    """A prompt may be cancelled or deleted. But if no later one is there either, OpenCode may keep them elsewhere."""
+    return bool(marker.message and not reader.message(marker.message) and not reader.has_messages_since(marker.time))
 
 
 def is_due(path: Path) -> bool:

@@ -61,6 +61,9 @@ class Reader(Protocol):
 
     def message(self, id: str) -> Message | None: ...
 
+    def has_messages_since(self, time: int) -> bool:
+        """In any session."""
+
     def compactions(self, session: Session) -> list[Compaction]:
         """Those that succeeded, newest first."""
 

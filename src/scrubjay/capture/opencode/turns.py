@@ -8,7 +8,7 @@ from scrubjay.capture.fixes import LOOK_BACK, find_fix
 from scrubjay.capture.intake import is_scrap, take_in
 from scrubjay.capture.opencode.ledger import Reading
 from scrubjay.capture.opencode.markers import Marker
-from scrubjay.capture.opencode.transcript import Message, Reader, Text
+from scrubjay.capture.opencode.transcript import Message, Reader, Session, Text
 from scrubjay.privacy import Clean, Door
 from scrubjay.privacy.private import split_private
 from scrubjay.record import Draft, Origin, from_millis
@@ -23,11 +23,11 @@ def turn_name(host: int, message: str) -> str:
     return f"{host}/{message}"
 
 
-def follow_undo(store: Store, host: int, root: Reading) -> None:
-    present = {turn_name(host, id) for id in root.timeline}
-    stored = {turn for turn in store.records.turns(root.session.id) if turn.startswith(turn_name(host, ""))}
-    store.records.set_undone(root.session.id, stored - present, undone=True)
-    store.records.set_undone(root.session.id, stored & present, undone=False)
+def follow_undo(store: Store, host: int, reader: Reader, root: Session) -> None:
+    present = {turn_name(host, id) for id in reader.timeline(root)}
+    stored = {turn for turn in store.records.turns(root.id) if turn.startswith(turn_name(host, ""))}
+    store.records.set_undone(root.id, stored - present, undone=True)
+    store.records.set_undone(root.id, stored & present, undone=False)
 
 
 @dataclass(frozen=True)

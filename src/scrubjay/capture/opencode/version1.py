@@ -26,6 +26,10 @@ where summary.session_id = ? and summary.data -> 'summary' = 'true'
     and summary.data ->> 'finish' is not null and summary.data ->> 'error' is null
 order by summary.time_created desc, summary.id desc
 """
+FOLLOWED = """
+select 1 from message this join message later using (session_id)
+where this.id = ? and (later.time_created, later.id) > (this.time_created, this.id) limit 1
+"""
 # Old tool output is pruned from the model's view, though it stays in the database.
 HOLDING_MEMORY = """
 select ifnull(data ->> 'text', data ->> '$.state.output') from part
@@ -51,13 +55,17 @@ class Reader1:
             found = rows(self._db, "select data from part where message_id = ? order by id", id)
             info, parts = json.loads(data), [json.loads(part) for (part,) in found]
             if info["role"] == "user":
-                return prompt_from(id, time, parts)
+                # A prompt is written before its parts, and those one at a time.
+                return prompt_from(id, time, parts, done=bool(rows(self._db, FOLLOWED, id)))
             done = "completed" in info["time"]
             if info.get("summary") is True:
                 return Message(id, time, "other", done=done)
             said = [part_from(part) for part in parts if part["type"] == "tool" or is_said(part)]
             return Message(id, time, "assistant", said, done=done)
         return None
+
+    def has_messages_since(self, time: int) -> bool:
+        return bool(rows(self._db, "select 1 from message where time_created >= ? limit 1", time))
 
     def compactions(self, session: Session) -> list[Compaction]:
         return [Compaction(id, tail or id, tail or id) for id, tail in rows(self._db, COMPACTIONS, session.id)]
@@ -70,13 +78,12 @@ def is_said(part: dict[str, Any]) -> bool:
     return part["type"] == "text" and not part.get("synthetic") and not part.get("ignored")
 
 
-def prompt_from(id: str, time: int, parts: list[dict[str, Any]]) -> Message:
+def prompt_from(id: str, time: int, parts: list[dict[str, Any]], done: bool) -> Message:
     texts = [Text(unquoted(part["text"])) for part in parts if is_said(part)]
     files = [path for part in parts if part["type"] == "file" and (path := (part.get("source") or {}).get("path"))]
     begins_turn = texts or any(part["type"] in ("file", "subtask", "agent") for part in parts)
     aside = "\n".join(part["text"] for part in parts if part["type"] == "text" and part.get("synthetic"))
-    # A message is written before its parts.
-    return Message(id, time, "user" if begins_turn else "other", texts, files, done=bool(parts), aside=aside)
+    return Message(id, time, "user" if begins_turn else "other", texts, files, done=done, aside=aside)
 
 
 def part_from(part: dict[str, Any]) -> Text | Call:

@@ -1,4 +1,5 @@
 import json
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,6 +21,7 @@ from scrubjay.capture.opencode.transcript import (
 from scrubjay.capture.runs import Call
 
 SUBAGENT_PREFACE = "You are a subagent spawned by another session.\n"
+EXIT_NOTE = re.compile(r"Exited with code -?\d+")
 COMPACTIONS = """
 select id, data ->> '$.metadata.keepID' from session_message
 where session_id = ? and type = 'compaction' and data ->> 'status' = 'completed' order by seq desc
@@ -61,6 +63,9 @@ class Reader2:
             return Message(id, time, "other", aside="" if type == "compaction" else "\n".join(strings_in(data)))
         return None
 
+    def has_messages_since(self, time: int) -> bool:
+        return bool(rows(self._db, "select 1 from session_message where time_created >= ? limit 1", time))
+
     def compactions(self, session: Session) -> list[Compaction]:
         """Recent turns outlive a compaction only as plain text, without what rode on them."""
         return [Compaction(id, kept or id, id) for id, kept in rows(self._db, COMPACTIONS, session.id)]
@@ -82,4 +87,5 @@ def part_from(part: dict[str, Any], done: bool) -> Text | Call:
         return Text(part["text"], done)
     state = part["state"]
     texts = [each["text"] for each in state.get("content") or () if each["type"] == "text"]
-    return call_from(part["name"], state, "\n".join(texts) or (state.get("error") or {}).get("message", ""))
+    output = "\n".join(text for text in texts if not EXIT_NOTE.fullmatch(text))
+    return call_from(part["name"], state, output or (state.get("error") or {}).get("message", ""))
