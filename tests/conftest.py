@@ -64,3 +64,11 @@ def home(user_folder):
 def memory(home):
     with Memory.open(home.path) as memory:
         yield memory
+
+
+@pytest.fixture
+def keyword_memory(home, monkeypatch):
+    """Without the embedding model, which takes longer to load than most tests take to run."""
+    monkeypatch.setenv("SCRUBJAY_SEMANTIC_SEARCH_ENABLED", "false")
+    with Memory.open(home.path) as memory:
+        yield memory

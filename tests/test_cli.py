@@ -1,0 +1,187 @@
+"""The command line, run as a user runs it."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from support import configure, history, repository, scrubjay
+
+from scrubjay import __version__
+from scrubjay.home import Home
+from scrubjay.opencode import plugin_entry
+from scrubjay.worker import lifecycle
+
+COURIER = "The courier for the harbour office is Fennimore Freight."
+
+
+@pytest.fixture(scope="module")
+def shared_home(tmp_path_factory):
+    home = Home(tmp_path_factory.mktemp("shared"))
+    yield home
+    lifecycle.stop(home)
+
+
+@pytest.fixture
+def served(shared_home, monkeypatch):
+    """A home whose worker, once started, is kept for the whole module."""
+    monkeypatch.setenv("SCRUBJAY_HOME", str(shared_home.path))
+    yield shared_home
+    shared_home.settings.unlink(missing_ok=True)
+
+
+@pytest.fixture
+def opencode(tmp_path, monkeypatch):
+    """Where a stand-in for OpenCode goes. Nothing else is on the PATH."""
+    monkeypatch.setenv("PATH", str(tmp_path))
+
+    def install(script):
+        (tmp_path / "opencode").write_text(script)
+        (tmp_path / "opencode").chmod(0o755)
+
+    return install
+
+
+def files_in(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_help_lists_every_command_and_loads_nothing_heavy():
+    done = scrubjay("--help", environ={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert {"init", "start", "stop", "status", "search", "save", "import"} <= set(done.stdout.split())
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "cyclopts" in loaded and not loaded & {"numpy", "pydantic", "apsw", "onnxruntime", "starlette", "psutil"}
+
+
+def test_version_is_printed():
+    assert scrubjay("--version").stdout.strip() == __version__
+
+
+@pytest.mark.parametrize("answer", ["", "n\n"])
+def test_init_says_what_it_will_do_and_writes_nothing_without_consent(user_folder, answer):
+    done = scrubjay("init", input=answer, code=1)
+    assert all(said in done.stdout for said in (str(plugin_entry()), str(Home().path), "your prompts", "<private>"))
+    assert "--yes" in done.stderr and not list(user_folder.iterdir())
+
+
+def test_init_installs_the_plugin_leaves_the_users_files_alone_and_can_be_repeated(user_folder):
+    plugins = plugin_entry().parent
+    plugins.mkdir(parents=True)
+    (plugins / "mine.js").write_text("export default {}")
+    (plugins.parent / "opencode.jsonc").write_text('// mine\n{"broken": ')
+    before = files_in(user_folder)
+    assert "Done" in scrubjay("init", input="\n").stdout
+    installed, first = files_in(plugins), lifecycle.running(Home())
+    assert plugin_entry() in installed
+    plugin_entry().write_text("damaged")
+    done = scrubjay("init", "--yes", environ={"HF_HUB_CACHE": str(user_folder / "no-models")})
+    assert "memory works by keyword" in done.stderr and "Done" in done.stdout
+    assert files_in(plugins) == installed and all(path.read_bytes() == held for path, held in before.items())
+    assert lifecycle.running(Home()).pid != first.pid
+
+
+def test_init_names_a_plugin_folder_that_it_cannot_write(home):
+    plugin_entry().parent.touch()
+    assert str(plugin_entry().parent) in scrubjay("init", "--yes", code=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("given", "passed"),
+    [
+        ([], []),
+        (
+            ["run", "--model", "a/b", "-c", "two words", "", "$HOME"],
+            ["run", "--model", "a/b", "-c", "two words", "", "$HOME"],
+        ),
+        (["--port=1", "-s", "x"], ["--port=1", "-s", "x"]),
+        (["--", "run", "--help", "--", "--no-launch"], ["run", "--help", "--", "--no-launch"]),
+    ],
+    ids=str,
+)
+def test_start_passes_its_arguments_to_opencode_and_ends_as_that_does(served, opencode, given, passed):
+    opencode('#!/bin/sh\nfor each; do echo "$each"; done\nexit 7\n')
+    assert scrubjay("start", *given, code=7).stdout.splitlines() == passed
+    assert lifecycle.running(served, 60)
+
+
+def test_opencode_does_not_inherit_ignored_signals(served, opencode):
+    opencode("#!/bin/sh\nkill -PIPE $$\n")
+    scrubjay("start", code=-13)
+
+
+@pytest.mark.parametrize(
+    ("script", "arguments", "said"),
+    [
+        (None, [], "not on the PATH"),
+        ("#!/gone\n", [], "Install OpenCode again"),
+        (None, ["--no-launch", "run"], "'run'"),
+    ],
+)
+def test_start_says_why_it_did_not_launch(served, opencode, script, arguments, said):
+    if script:
+        opencode(script)
+    assert said in scrubjay("start", *arguments, code=1).stderr
+
+
+def test_start_warns_of_an_unknown_setting(served):
+    configure(served, toolCaptur="off")
+    assert "'toolCapture'" in scrubjay("start", "--no-launch").stderr
+
+
+def test_a_note_saved_in_a_repository_is_found_from_its_subfolder_only(served, tmp_path):
+    (web := repository(tmp_path / "harbour") / "web").mkdir()
+    id = scrubjay("save", *COURIER.split(), "--title", "Post", "--kind", "decision", cwd=web.parent).stdout.strip()
+    heading, text = scrubjay("search", "harbour", "courier", cwd=web).stdout.splitlines()
+    assert heading.startswith(id) and heading.endswith("decision  Post") and text == f"  {COURIER}"
+    [hit] = json.loads(scrubjay("search", "courier", "--project", "harbour", "--json").stdout)
+    assert hit["id"] == id
+    elsewhere = scrubjay("search", "courier", cwd=web, environ={"SCRUBJAY_PROJECT": "elsewhere"})
+    assert (elsewhere.stdout, elsewhere.stderr) == ("", "Nothing matches.\n")
+
+
+def test_search_prints_no_escape_sequence_and_suits_any_terminal(served):
+    scrubjay("save", "Colour \x1b]0;title 缓存", "--project", "terminal")
+    shown = scrubjay("search", "colour", "--project", "terminal", environ={"PYTHONIOENCODING": "ascii"}).stdout
+    assert shown.endswith("Colour \\x1b]0;title ??\n")
+
+
+def test_a_reader_that_has_gone_is_no_error(served):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer) as pipe:
+        command = [sys.executable, "-m", "scrubjay", "save", COURIER, "--project", "pipe"]
+        assert subprocess.run(command, stdout=pipe, stderr=subprocess.PIPE, text=True).stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "said"),
+    [
+        (["save", " "], 1, "nothing to save"),
+        (["save", "Note", "--kind", "note"], 2, "decision"),
+        (["search"], 2, "QUERY"),
+        (["search", "note", "--limit", "0"], 1, "limit"),
+        (["import", "missing.jsonl"], 1, "Cannot read missing.jsonl"),
+        (["serch"], 2, "search"),
+    ],
+    ids=str,
+)
+def test_a_mistake_is_explained(served, arguments, code, said):
+    assert said in scrubjay(*arguments, code=code).stderr
+
+
+def test_import_keeps_the_good_lines_names_the_bad_and_status_counts_them(tmp_path):
+    path = history(tmp_path / "history.jsonl", {}, {"role": "system"}, {})
+    done = scrubjay("import", path, code=1)
+    assert done.stdout == "Imported 2 records.\n" and f"{path}:2: role" in done.stderr
+    assert scrubjay("import", history(path, {}, {}, {})).stdout.startswith("Imported 1 record. Skipped 2")
+    status = dict(line.split(maxsplit=1) for line in scrubjay("status").stdout.splitlines())
+    assert status["Records"] == "3" and status["Worker"].startswith("stopped") and "scrubjay init" in status["Plugin"]
+    assert not lifecycle.holder(Home())
+
+
+def test_status_shows_the_running_worker_and_its_problems(served):
+    scrubjay("start", "--no-launch")
+    configure(served, toolCapture="some")
+    shown = scrubjay("status").stdout
+    assert f"pid {lifecycle.running(served, 60).pid}" in shown and f"Problem  {served.settings}: toolCapture" in shown

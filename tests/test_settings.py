@@ -1,0 +1,146 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from scrubjay.errors import BadSettings
+from scrubjay.settings import KEYS, MAX_BYTES, VARIABLES, Settings, SettingsFile
+
+
+@pytest.fixture
+def file(tmp_path):
+    return SettingsFile(tmp_path / "settings.json")
+
+
+def load(file, content, **environ):
+    file.path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return file.load(environ)
+
+
+def test_with_no_file_the_defaults_hold(file):
+    settings = file.load({})
+    assert (settings.worker_port, settings.worker_bind, settings.tool_capture) == (41777, "127.0.0.1", "full")
+    assert settings.semantic and settings.injects and settings.secret_detection_enabled and not file.warnings()
+
+
+@pytest.mark.parametrize("content", ["", " \n", "\ufeff", "{}", '// {"workerPort": 1}', "/* a\nb */\r\n// c\n"])
+def test_a_file_that_sets_nothing_gives_the_defaults(file, content):
+    assert load(file, content) == Settings()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '// C:\\docs "why\n{"workerPort": 9, /* it\'s \\d */}',
+        '\ufeff{\r\n\t"workerPort": 9,\r\n}\r\n',
+        '{"workerPort": 9}'.encode("utf-16"),
+        "{workerPort: '9'}",
+        '{"$schema": "https://shop.test/schema.json", "workerPort": 9}',
+    ],
+)
+def test_a_file_may_be_written_as_people_write_them(file, content):
+    assert load(file, content).worker_port == 9 and not file.warnings()
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        ('{"toolCapture": "some"}', "toolCapture: Input should be 'full', 'metadata' or 'off'"),
+        ('{"workerPort": 70000}', "workerPort: Input should be less than or equal to 65535"),
+        ('{"workerBind": "my-laptop"}', "workerBind: .*IPv4 or IPv6"),
+        ('{"autosaveEnabled": "perhaps"}', "autosaveEnabled: .*boolean"),
+        ('{"aiSkipTools": "bash"}', "aiSkipTools: .*list"),
+        ('{"secretPatterns": ["ACME"]}', "secretPatterns.0: .*object"),
+        ('{"secretPatterns": [{"name": "a", "pattern": "(?<=x)y"}]}', "secretPatterns.0.pattern: .*look-around"),
+        ('{"secretPatterns": [{"name": "a", "pattern": ""}]}', "secretPatterns.0.pattern"),
+        ('{"secretPatterns": [\n{"name": "a", "pattern": "ACME-\\d+"}]}', r"line 2 has \\d.*Write \\\\d"),
+        ('{"secretPatterns": [{"name": "a", "pattern": "\\bACME"}]}', r"Write \\\\b"),
+        ('{\n"workerPort": 1\n"toolCapture": "off"}', "line 3"),
+        ('{"workerPort": 1, "workerPort": 2}', "workerPort"),
+        ("/* never closed", "not valid JSON"),
+        ("[" * 5000, "not valid JSON"),
+        ("[]", "one object"),
+        (b"// caf\xe9\n{}", "Save it as UTF-8"),
+        (" " * (MAX_BYTES + 1), "over the limit"),
+    ],
+    ids=lambda value: str(value)[:40],
+)
+def test_a_fault_names_the_file_the_place_and_what_is_allowed(file, content, said):
+    with pytest.raises(BadSettings, match=said) as caught:
+        load(file, content)
+    assert str(file.path) in str(caught.value)
+
+
+def test_a_folder_in_the_files_place_is_reported(file):
+    file.path.mkdir()
+    with pytest.raises(BadSettings, match="Make it a readable file"):
+        file.load({})
+
+
+def test_an_unknown_key_gets_a_warning_with_the_nearest_known_one(file):
+    assert load(file, '{"autoSaveEnabled": false}') == Settings()
+    [warning] = file.warnings()
+    assert "'autoSaveEnabled'" in warning and "'autosaveEnabled'" in warning
+
+
+@pytest.mark.parametrize(
+    ("variable", "text", "name", "value"),
+    [
+        ("SCRUBJAY_WORKER_PORT", " 0 ", "worker_port", 0),
+        ("SCRUBJAY_WORKER_PORT", "", "worker_port", 9),
+        ("SCRUBJAY_WORKER_BIND", "localhost", "worker_bind", "127.0.0.1"),
+        ("SCRUBJAY_AUTOSAVE_ENABLED", "0", "autosave_enabled", False),
+        ("SCRUBJAY_AUTOSAVE_ENABLED", "False", "autosave_enabled", False),
+        ("SCRUBJAY_AI_SKIP_TOOLS", '["bash"]', "ai_skip_tools", ("bash",)),
+    ],
+)
+def test_a_variable_overrides_the_file_for_that_call_only(file, variable, text, name, value):
+    assert getattr(load(file, '{"workerPort": 9}', **{variable: text}), name) == value
+    assert file.load({}) == Settings(workerPort=9)
+
+
+@pytest.mark.parametrize("variable", VARIABLES)
+def test_a_bad_variable_is_named(file, variable):
+    with pytest.raises(BadSettings, match=f"^{variable}"):
+        file.load({variable: "{nonsense"})
+
+
+@pytest.mark.parametrize(
+    ("values", "switch"),
+    [
+        ({"semanticSearchEnabled": True, "chromaDbEnabled": False}, "semantic"),
+        ({"semanticSearchEnabled": False, "chromaDbEnabled": True}, "semantic"),
+        ({"retrievalEnabled": True, "injectionMode": "manual"}, "injects"),
+        ({"retrievalEnabled": False, "injectionMode": "auto"}, "injects"),
+    ],
+)
+def test_of_two_switches_the_more_careful_wins(file, values, switch):
+    assert not getattr(load(file, json.dumps(values)), switch)
+
+
+def test_the_file_is_followed_as_it_changes_breaks_and_goes(file):
+    assert [load(file, f'{{"workerPort": {port}}}').worker_port for port in (1, 2)] == [1, 2]
+    for _ in range(2):
+        with pytest.raises(BadSettings):
+            load(file, "{")
+    file.path.unlink()
+    assert file.load({}) == Settings()
+
+
+@given(st.lists(st.text("\\\"'/*db \né🙂", max_size=8), max_size=3))
+def test_any_text_written_as_proper_json_is_read_back(file, tools):
+    assert load(file, json.dumps({"aiSkipTools": tools})).ai_skip_tools == tuple(tools)
+
+
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5), st.lists, max_leaves=3
+)
+
+
+@given(st.binary(max_size=20) | st.dictionaries(st.sampled_from(KEYS), VALUES, max_size=2).map(json.dumps))
+def test_any_file_is_read_or_refused_by_name(file, content):
+    try:
+        assert load(file, content).worker_port in range(65536)
+    except BadSettings as error:
+        assert str(file.path) in str(error)
