@@ -17,6 +17,7 @@ FAULTS: dict[type[Exception], str] = {
     apsw.BusyError: "Another program is holding it. Close that program and try again.",
     apsw.ReadOnlyError: "Check that you can write to it and to its folder.",
     apsw.CantOpenError: "Check that you can write to it and to its folder.",
+    OSError: "Check that you can write to it and to its folder.",
     apsw.IOError: "Check the disk and its free space.",
     apsw.ConnectionClosedError: "Open the memory again.",
     apsw.NotADBError: "It is damaged. Move it aside, and a new one will be made.",
@@ -109,6 +110,6 @@ class Database:
     def _translated(self) -> Iterator[None]:
         try:
             yield
-        except (*FAULTS, OSError) as error:
-            remedy = FAULTS.get(type(error), FAULTS[apsw.CantOpenError])
+        except tuple(FAULTS) as error:
+            remedy = FAULTS.get(type(error), FAULTS[OSError])
             raise StoreFailed(f"Cannot use {self.path}: {error}. {remedy}") from error
