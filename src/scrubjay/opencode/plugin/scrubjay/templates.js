@@ -5,6 +5,7 @@ import { dirname, join } from "node:path"
 import { opencodeFolder } from "./worker.js"
 
 const BUILT_IN = [
+  "Manage scheduled prompts for this session.",
   "Create or update `AGENTS.md` for this repository.",
   "You are a code reviewer. Your job is to review code changes and provide actionable feedback.",
 ]
