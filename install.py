@@ -1,8 +1,5 @@
 """Install scrubjay for this user and run `scrubjay init`. Run it again to upgrade."""
 
-# An old Python has to get as far as the message that it is too old.
-from __future__ import annotations
-
 import argparse
 import os
 import shutil
@@ -10,21 +7,19 @@ import subprocess
 import sys
 from pathlib import Path
 
+OLDEST = (3, 11)
+# Python 3.6 has to get this far, so the whole file keeps to its syntax.
+if sys.version_info < OLDEST:
+    sys.exit(f"scrubjay needs Python 3.11 or later, and this is {sys.version.split()[0]}. Use a newer Python.")
+
 SOURCE = Path(__file__).resolve().parent
 WINDOWS = sys.platform == "win32"
-OLDEST = (3, 11)
 # When the system's Python is upgraded, a virtual environment may still run but no longer find its packages.
 IS_SOUND = f"import os, site, sys; assert sys.version_info >= {OLDEST} and os.path.isdir(site.getsitepackages()[0])"
 NO_PIP = (
     "This Python has no `ensurepip` module, and there is no pip 22.3 or later to stand in for it. "
     "On Debian and Ubuntu, run `sudo apt install python3-venv`; elsewhere, install your system's package for it."
 )
-
-
-def require_python() -> None:
-    if sys.version_info < OLDEST:
-        found = sys.version.split()[0]
-        sys.exit(f"scrubjay needs Python 3.11 or later, and this is {found}. Run this again with a newer Python.")
 
 
 def program(venv: Path, name: str) -> Path:
@@ -88,13 +83,13 @@ def link(target: Path) -> str | None:
         return f"Could not write {command}: {error.strerror}. Run scrubjay as {target}."
     if folder.resolve() not in [Path(each).resolve() for each in os.get_exec_path()]:
         return f"{folder} is not on your PATH. Add it to use the `scrubjay` command; the plugin works without."
-    if (first := shutil.which("scrubjay")) and not command.samefile(first):
+    first = shutil.which("scrubjay")
+    if first and not command.samefile(first):
         return f"{first} comes before {command} on your PATH. Remove it to use the new scrubjay."
     return None
 
 
 def main() -> int:
-    require_python()
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("-y", "--yes", action="store_true", help="let `scrubjay init` go ahead without asking")
     yes = parser.parse_args().yes

@@ -1,7 +1,5 @@
 """Install all that the tests need, inside this folder, and run every check. Arguments are passed to pytest."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import shutil
@@ -53,6 +51,7 @@ def unless_current(folder: Path, sources: list[str], fill: Callable[[], None]) -
 
 
 def install_python_packages() -> None:
+    # Not at the top, where an old Python would fail before `install` has said why.
     import tomllib
 
     group = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["dependency-groups"]["dev"]
@@ -91,7 +90,6 @@ def passes(name: str, command: list[str | Path]) -> bool:
 
 
 def main() -> None:
-    install.require_python()
     os.chdir(ROOT)
     os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
     for name in ("git", "node", "npm"):
@@ -99,7 +97,8 @@ def main() -> None:
     unless_current(VENV, ["pyproject.toml", "constraints.txt"], install_python_packages)
     unless_current(NODE_MODULES, ["package.json"], install_node_packages)
     must("download the embedding model", tool("python"), "-c", FETCH_MODEL)
-    if failed := [name for name, command in checks(sys.argv[1:]).items() if not passes(name, command)]:
+    failed = [name for name, command in checks(sys.argv[1:]).items() if not passes(name, command)]
+    if failed:
         sys.exit(f"\nFailed: {', '.join(failed)}.")
     print("\nAll checks passed.")
 

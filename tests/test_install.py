@@ -113,6 +113,6 @@ def test_a_missing_module_names_the_remedy(clone, command, words):
 
 
 def test_an_old_python_is_told_so(clone, user_folder):
-    done = clone.python("-c", "import sys, install; sys.version_info = (3, 10); install.main()")
+    done = clone.python("-c", "import sys; sys.version_info = (3, 10); import install")
     assert "needs Python 3.11 or later" in done.stderr
     assert not (user_folder / ".local").exists()

@@ -1,7 +1,5 @@
 """The environment and config that turn off each of OpenCode's outside calls. Standard library only."""
 
-from __future__ import annotations
-
 import json
 import os
 from pathlib import Path
