@@ -30,5 +30,13 @@ class ModelMissing(ScrubjayError):
     code = "model_missing"
 
 
+class ModelSlow(ModelMissing):
+    """It missed a deadline, but may do for work that can wait."""
+
+
+class TextRefused(ModelMissing):
+    """It would not take these texts, but may take others."""
+
+
 class WorkerDown(ScrubjayError):
     code = "worker_down"

@@ -30,6 +30,7 @@ class Home:
         self.path = Path(chosen).expanduser().absolute()
         self.database = self.path / "scrubjay.db"
         self.settings = self.path / "settings.json"
+        self.embedding_key = self.path / "embedding.key"
         self.markers = self.path / "markers"
         self.worker = self.path / "worker.json"
         self.lock = self.path / "worker.lock"

@@ -1,28 +1,38 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date, datetime
 from pathlib import Path
-from typing import Self
+from time import monotonic
+from typing import Any, Self, get_args
 
 from scrubjay import fence
 from scrubjay.capture.jsonl import Imported, import_jsonl
 from scrubjay.capture.opencode.sync import Sync
+from scrubjay.embedding import Keeper
 from scrubjay.errors import BadInput, BadSettings, NotFound
 from scrubjay.home import Home
-from scrubjay.privacy import MAX_CHARS, Door, cut_middle, well_formed
+from scrubjay.privacy import MAX_CHARS, Door, well_formed
 from scrubjay.recall.briefing import briefing
 from scrubjay.recall.context import Context, InView
-from scrubjay.recall.prompt import recall
-from scrubjay.record import KINDS, KNOWLEDGE_KINDS, Draft, Kind, KnowledgeKind, Origin, Record, Scope
+from scrubjay.recall.prompt import Recaller
+from scrubjay.recall.why import Explanation, explain
+from scrubjay.record import Area, Draft, Kind, KnowledgeKind, Origin, Record, Scope
 from scrubjay.repository import Locator, Place
-from scrubjay.search import Hit, Searcher
+from scrubjay.search import Hit, Query, Searcher
+from scrubjay.search.dates import span_of
+from scrubjay.search.timeline import around_record, around_time
 from scrubjay.settings import PROJECT_VARIABLE, VARIABLES, Settings, SettingsFile, pick
-from scrubjay.store import Store
+from scrubjay.store import Filter, Store
+from scrubjay.store.traces import Trace
 from scrubjay.upkeep.embed import embed_some
+from scrubjay.upkeep.notice import notice_some
 
 Folder = str | os.PathLike[str]
 
-MAX_QUERY_CHARS = 8_000
+MAX_QUERY_CHARS = 6_000
+NOTICE_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -60,7 +70,8 @@ class Memory:
         self._caller = Caller()
         self._store = Store(home.database)
         self._locator = Locator(self._store)
-        self._searcher = Searcher(self._store)
+        self._keeper = Keeper(home.embedding_key)
+        self._searcher = Searcher(self._store, self._keeper)
         self._sync = Sync(home.markers, self._store, self._locator, self._file)
 
     @classmethod
@@ -75,6 +86,7 @@ class Memory:
         return memory
 
     def close(self) -> None:
+        self._keeper.close()
         self._store.close()
 
     def __enter__(self) -> Self:
@@ -91,12 +103,16 @@ class Memory:
         kind: KnowledgeKind = "fact",
         scope: Scope = "project",
         files: Sequence[str] = (),
+        area: Area | None = None,
+        tags: Sequence[str] = (),
+        importance: float | None = None,
         project: str | None = None,
         directory: Folder | None = None,
     ) -> Record:
         """Returns the record as it was stored, without secrets. It is on the disk and can be found."""
-        check("kind", kind, KNOWLEDGE_KINDS)
-        check("scope", scope, ("project", "user"))
+        check(kind=(kind, KnowledgeKind), scope=(scope, Scope), area=(area, Area))
+        if importance is not None and not 0 <= importance <= 1:
+            raise BadInput("`importance` should be from 0 to 1.")
         if len(text) > MAX_CHARS:
             raise BadInput(f"The text is over the limit of {MAX_CHARS:,} characters. Save it in parts.")
         place, caller = self._place(project, directory), self._caller
@@ -105,7 +121,10 @@ class Memory:
             text=text,
             title=title,
             scope=scope,
-            files=tuple(place.relative(file, Path(directory or ".").absolute()) for file in files),
+            files=tuple(place.relative(file, Path(directory or ".").absolute()) for file in listed(files)),
+            area=area,
+            tags=tuple(listed(tags)),
+            importance=importance,
             source="save",
             origin=caller.origin,
             session=caller.session,
@@ -121,16 +140,63 @@ class Memory:
         *,
         limit: int = 10,
         kind: Kind | None = None,
+        area: Area | None = None,
+        scope: Scope | None = None,
+        tags: Sequence[str] = (),
+        file: str | None = None,
+        source: str | None = None,
+        session: str | None = None,
+        since: date | None = None,
+        until: date | None = None,
         project: str | None = None,
         directory: Folder | None = None,
     ) -> list[Hit]:
-        """Best first."""
-        if kind:
-            check("kind", kind, KINDS)
+        """Best first. A record must pass every filter. `since` and `until` are days or moments, and both count."""
+        check(kind=(kind, Kind), scope=(scope, Scope), area=(area, Area))
         if limit < 1:
             raise BadInput("`limit` should be 1 or more.")
         place = self._place(project, directory)
-        return self._searcher.search(place.project, self._query(query), [kind] if kind else [], limit)
+        filter = Filter(
+            place.project,
+            [kind] if kind else (),
+            session,
+            area=area,
+            scope=scope,
+            tags=tuple(listed(tags)),
+            file=file and place.relative(file),
+            source=source,
+            since=span_of(since)[0] if since else None,
+            before=span_of(until)[1] if until else None,
+        )
+        return self._searcher.search(self._query(query), filter, limit, self._settings().recency_window_days)
+
+    def timeline(
+        self,
+        id: str | None = None,
+        *,
+        session: str | None = None,
+        time: datetime | None = None,
+        query: str | None = None,
+        depth_before: int = 5,
+        depth_after: int = 5,
+        project: str | None = None,
+        directory: Folder | None = None,
+    ) -> list[Record]:
+        """A record with those around it, oldest first: this one, a query's best hit, or the nearest to a time."""
+        depths = max(depth_before, 0), max(depth_after, 0)
+        if not (id or query or session or time):
+            raise BadInput("Say where to look: give `id`, `session`, `time` or `query`.")
+        if id:
+            record = self.get(self._known([id]))[0]
+        elif query:
+            if not (hits := self.search(query, limit=1, session=session, project=project, directory=directory)):
+                return []
+            record = hits[0].record
+        else:
+            with self._searcher.corpus(self._place(project, directory).project) as corpus:
+                return around_time(corpus, time and span_of(time)[0], session, *depths)
+        with self._searcher.corpus(self._place(record.project, None).project) as corpus:
+            return around_record(corpus, self._store.records.number(record.id), *depths)
 
     def get(self, ids: Sequence[str]) -> list[Record]:
         """From any project, and from the trash. Unknown ids are left out."""
@@ -151,29 +217,61 @@ class Memory:
         """What would be added to this prompt. Most often, nothing."""
         return self._recall(self._place(project, directory), prompt, InView(self._caller.session))
 
+    def why(
+        self,
+        prompt: str | None = None,
+        *,
+        session: str | None = None,
+        id: str | None = None,
+        limit: int = 5,
+        project: str | None = None,
+        directory: Folder | None = None,
+    ) -> list[Explanation]:
+        """For a prompt, what would happen. Else what did, newest first: in a session, with an id, or in the project."""
+        if prompt is not None:
+            traces = [self._consider(self._place(project, directory), prompt, InView(session))[1]]
+        else:
+            anywhere = (id or session) and project is None and directory is None
+            within = None if anywhere else self._place(project, directory).project
+            traces = self._store.traces.newest(limit, project=within, session=session, id=id)
+        return [explain(self._store, trace) for trace in traces]
+
     def import_jsonl(self, path: Folder, progress: Callable[[Imported], None] = lambda _: None) -> Imported:
         """Good lines are kept, and bad ones are reported in the result. It is safe to repeat."""
-        return import_jsonl(self._store, self._settings(), Path(path), progress)
+        result = import_jsonl(self._store, self._settings(), Path(path), progress)
+        # So that a short history's rules hold at once. A long one's are left to the worker.
+        deadline = monotonic() + NOTICE_SECONDS
+        while monotonic() < deadline and self._notice_some():
+            pass
+        return result
 
     def catch_up(self) -> None:
         """Capture and embed all that is waiting. A running worker does this by itself."""
         self._sync.run()
-        while self._embed_some():
+        while self._notice_some() or self._embed_some():
             pass
 
     def status(self) -> Status:
-        # Work moves from markers to jobs, so it is counted in that order.
-        semantic, turns = self._searcher.embedder is not None, self._sync.pending()
-        jobs = self._store.jobs.count_due("embed") if semantic else 0
+        # Work moves from markers, through noticing, to embedding, so it is counted in that order.
+        semantic, turns = self._is_semantic(), self._sync.pending()
+        jobs = self._store.jobs.count_due("notice") + (self._store.jobs.count_due("embed") if semantic else 0)
         problems = list(dict.fromkeys(filter(None, self._problems())))
         return Status(self._store.records.count(), turns + jobs, semantic, problems)
+
+    def _is_semantic(self) -> bool:
+        """Not until the model that the settings name is loaded, and its work is queued."""
+        embedder = self._keeper.embedder
+        with suppress(BadSettings):
+            if not self._keeper.serves(self._settings()):
+                return False
+        return embedder is not None and embedder.model.name == self._store.index.model()
 
     def _problems(self) -> list[str | None]:
         failed = self._store.jobs.count_failed()
         unembedded = f"{failed:,} records could not be embedded. They are found by keyword, and will be tried again."
         return [
             *self._settings_problems(),
-            self._searcher.problem,
+            self._keeper.problem,
             *self._sync.problems,
             unembedded if failed else None,
         ]
@@ -202,8 +300,8 @@ class Memory:
             raise BadInput(f"{fence.shorten(str(folder), 300)!r} is not a folder. Give a folder of the project.")
         return self._locator.locate(folder, self._environ.get(PROJECT_VARIABLE))
 
-    def _query(self, text: str) -> str:
-        return cut_middle(self._door().scrub(text), MAX_QUERY_CHARS)
+    def _query(self, text: str) -> Query:
+        return Query(self._door().scrub_ends(text, MAX_QUERY_CHARS))
 
     def _known(self, ids: Sequence[str]) -> list[str]:
         known = [record.id for record in self.get(ids)]
@@ -214,24 +312,40 @@ class Memory:
     def _briefing(self, place: Place, view: InView, compacted: bool = False) -> Context:
         settings = self._settings()
         tokens = settings.context_token_budget if settings.retrieval_enabled else 0
-        return briefing(self._store, place.project, view, tokens, compacted)
+        context = briefing(self._store, place.project, view, tokens, compacted)
+        if context.text:
+            reason = "Spoke: the session had no briefing in view."
+            self._store.traces.add(place.project, Trace(view.session, "briefing", reason, context.tokens, context.ids))
+        return context
 
     def _recall(self, place: Place, prompt: str, view: InView) -> Context:
-        if not (settings := self._settings()).retrieval_enabled:
-            return Context()
-        return recall(self._store, self._searcher, place.project, self._query(prompt), view, settings)
+        context, trace = self._consider(place, prompt, view)
+        self._store.traces.add(place.project, trace)
+        return context
+
+    def _consider(self, place: Place, prompt: str, view: InView) -> tuple[Context, Trace]:
+        return Recaller(self._store, self._searcher, place.project, view, self._settings()).recall(self._query(prompt))
 
     def _load_model(self) -> None:
-        self._searcher.load_model(self._settings().semantic)
+        self._keeper.follow(self._settings())
+        if embedder := self._keeper.embedder:
+            self._store.index.adopt(embedder.model.name)
 
     def _embed_some(self) -> bool:
-        return (embedder := self._searcher.embedder) is not None and embed_some(self._store, embedder)
+        # Each time: the model may have been downloaded, changed or switched off since the last.
+        self._load_model()
+        return embed_some(self._store, self._keeper, self._searcher.give_way)
+
+    def _notice_some(self) -> bool:
+        return notice_some(self._store, self._door(), self._searcher.give_way)
 
 
-def check(name: str, value: str, allowed: Sequence[str]) -> None:
-    if value not in allowed:
-        raise BadInput(f"`{name}` should be one of {', '.join(allowed)}.")
+def check(**given: tuple[str | None, Any]) -> None:
+    for name, (value, literal) in given.items():
+        if value is not None and value not in get_args(literal):
+            raise BadInput(f"`{name}` should be one of {', '.join(get_args(literal))}.")
 
 
-def listed(ids: Sequence[str]) -> list[str]:
-    return [well_formed(id) for id in ([ids] if isinstance(ids, str) else ids)]
+def listed(texts: Sequence[str]) -> list[str]:
+    """One text is a list of one, not of its letters."""
+    return [well_formed(text) for text in ([texts] if isinstance(texts, str) else texts)]

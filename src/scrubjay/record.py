@@ -48,6 +48,7 @@ class Draft:
     scope: Scope = "project"
     title: str | None = None
     area: Area | None = None
+    importance: float | None = None
     tags: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
     data: dict[str, Any] = field(default_factory=dict)
@@ -66,7 +67,6 @@ class Record(Draft):
     status: Status
     stored_at: datetime
     name: str | None = None
-    importance: float | None = None
     author: str | None = None
     shared: bool = False
     seq: int | None = None

@@ -22,7 +22,7 @@ class Service(Memory):
 
     def start(self) -> None:
         # On two threads, so that a backlog of embedding never holds up capture.
-        self._runners = Runner("capture", self._capture), Runner("embedding", self._embed)
+        self._runners = Runner("capture", self._capture), Runner("upkeep", self._keep_up)
         for runner in self._runners:
             runner.start()
 
@@ -99,9 +99,8 @@ class Service(Memory):
 
     def _capture(self) -> None:
         self._sync.run()
+        self._store.traces.flush()
         self._runners[1].wake()
 
-    def _embed(self) -> bool:
-        # Tried again each time: the model may have been downloaded, or switched on or off, since the start.
-        self._load_model()
-        return self._embed_some()
+    def _keep_up(self) -> bool:
+        return any([self._embed_some(), self._notice_some()])

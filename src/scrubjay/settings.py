@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_origin
+from urllib.parse import urlsplit
 
 import json5
 import re2
@@ -18,6 +19,7 @@ IN_JSON_TERMS = {"tuple_type": "Input should be a list", "model_type": "Input sh
 COMMENT = r"//.*|/\*(?s:.*?)\*/"
 BLANK = re.compile(rf"(?:\s|{COMMENT})*+")
 COMMENT_OR_STRING = re.compile(rf"""{COMMENT}|(?P<string>"(?:[^"\\]|\\(?s:.))*"|'(?:[^'\\]|\\(?s:.))*')""")
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
 
 def valid_pattern(pattern: str) -> str:
@@ -35,6 +37,12 @@ def valid_address(address: str) -> str:
     return "127.0.0.1" if address == "localhost" else str(ipaddress.ip_address(address))
 
 
+def valid_url(url: str) -> str:
+    if (parts := urlsplit(url)).scheme not in ("http", "https") or not parts.hostname:
+        raise ValueError("should be an address such as http://localhost:11434/v1")
+    return url
+
+
 class SecretPattern(BaseModel, frozen=True):
     name: str
     pattern: Annotated[str, Field(min_length=1), AfterValidator(valid_pattern)]
@@ -47,6 +55,8 @@ class Settings(BaseModel):
     worker_bind: Annotated[str, AfterValidator(valid_address)] = "127.0.0.1"
     semantic_search_enabled: bool = True
     chroma_db_enabled: bool = True
+    embedding_model: str = Field(DEFAULT_MODEL, min_length=1)
+    embedding_url: Annotated[str, AfterValidator(valid_url)] | None = None
 
     secret_detection_enabled: bool = True
     secret_patterns: tuple[SecretPattern, ...] = ()
@@ -59,6 +69,7 @@ class Settings(BaseModel):
     context_token_budget: int = Field(2000, ge=0)
     max_context_chars: int = Field(4000, ge=0)
     max_injected_items: int = Field(6, ge=0)
+    recency_window_days: int = Field(90, ge=0, le=36_500)
 
     @property
     def semantic(self) -> bool:
@@ -78,6 +89,8 @@ WORKER_VARIABLES = (
     "SCRUBJAY_WORKER_BIND",
     "SCRUBJAY_SEMANTIC_SEARCH_ENABLED",
     "SCRUBJAY_CHROMA_DB_ENABLED",
+    "SCRUBJAY_EMBEDDING_MODEL",
+    "SCRUBJAY_EMBEDDING_URL",
 )
 WINDOW_VARIABLES = (PROJECT_VARIABLE, *(name for name in VARIABLES if name not in WORKER_VARIABLES))
 

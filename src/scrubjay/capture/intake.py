@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from scrubjay.capture.remember import requests_in
 from scrubjay.privacy import REDACTED, Clean, Door
-from scrubjay.record import Draft, new_id
+from scrubjay.record import Draft
 from scrubjay.store.terms import IS_UNSPACED
 
 LETTERS = re.compile(r"[^\W_]")
@@ -19,14 +18,17 @@ def is_scrap(text: str) -> bool:
     return len(text) < 1000 and len(letters) + sum(map(bool, map(IS_UNSPACED, letters))) < MIN_LETTERS
 
 
-def take_in(door: Door, draft: Draft, *identity: str) -> Iterator[Clean]:
-    """The record, unless it is a scrap, and then each rule that it lays down."""
+def take_in(door: Door, draft: Draft, *identity: str) -> list[Clean]:
+    """The record, unless it is a scrap."""
     clean = door.admit(draft, *identity)
-    source = clean.draft
-    if is_scrap(source.text):
-        return
-    yield clean
+    return [] if is_scrap(clean.draft.text) else [clean]
+
+
+def rules_in(door: Door, source: Draft) -> Iterator[Clean]:
+    """`source` has passed the door. Only the user's own words lay down a rule."""
     if source.kind == "prompt" and source.origin == "user" and door.settings.keyword_save_enabled:
+        inherited = {
+            name: getattr(source, name) for name in ("origin", "source", "session", "turn", "ref", "happened_at")
+        }
         for number, request in enumerate(requests_in(source.text)):
-            rule = replace(source, id=new_id(), parent=source.id, files=(), **vars(request))
-            yield door.admit(rule, *identity, "request", str(number))
+            yield door.admit(Draft(parent=source.id, **inherited, **vars(request)), "request", source.id, str(number))

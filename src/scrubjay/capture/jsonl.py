@@ -91,9 +91,11 @@ def import_jsonl(store: Store, settings: Settings, path: Path, progress: Callabl
         for project, entries in batch:
             projects.setdefault(project, []).extend(entries)
         added = [
-            new for name, entries in projects.items() for new in store.records.add(store.projects.named(name), entries)
+            new
+            for name, entries in projects.items()
+            for new in store.records.add(store.projects.named(name), entries, notice_later=True)
         ]
-        lines_added = sum(clean.draft.parent is None for clean in added)
+        lines_added = len(added)
         result.added += lines_added
         result.skipped += len(batch) - lines_added
         progress(result)
@@ -110,7 +112,7 @@ class Doors:
     def take_in(self, line: Line) -> list[Clean]:
         session = line.project, line.session
         door = Door(self._settings, self._echoes.get(session))
-        entries = list(take_in(door, line.draft(), "import", *session, line.id))
+        entries = take_in(door, line.draft(), "import", *session, line.id)
         if door.echoes:
             self._echoes[session] = door.echoes
         return entries

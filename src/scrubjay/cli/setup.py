@@ -1,5 +1,6 @@
 import os
 from typing import Annotated
+from urllib.parse import urlsplit
 
 from cyclopts import Parameter
 
@@ -18,7 +19,7 @@ It leaves your OpenCode config and your repositories alone.
 From now on, in every project, it will record:
   your prompts, the model's replies, and tool runs with their output
 It never records what you put in <private>...</private>, and it blanks out the secrets that it finds.
-Memory stays on this machine. What is recalled goes to your model with your prompt.
+Memory is kept on this machine{sent}. What is recalled goes to your model with your prompt.
 """
 
 
@@ -37,15 +38,19 @@ def init(*, yes: Annotated[bool, Parameter(alias="-y", negative="")] = False) ->
 
     home = Home()
     file = SettingsFile(home.settings)
-    semantic = file.load(os.environ).semantic
-    model = ", and the embedding model (a 23 MB download from Hugging Face)" if semantic else ""
-    print(PLAN.format(plugin=plugin_entry(), home=home.path, model=model), flush=True)
+    settings = file.load(os.environ)
+    is_local = settings.semantic and not settings.embedding_url
+    model = f", and {settings.embedding_model}, an embedding model from Hugging Face" if is_local else ""
+    sent = (
+        f", and is sent to {urlsplit(settings.embedding_url).hostname} to be embedded" if settings.embedding_url else ""
+    )
+    print(PLAN.format(plugin=plugin_entry(), home=home.path, model=model, sent=sent), flush=True)
     if not yes and not confirmed():
         raise ScrubjayError("Nothing was written. To go ahead without being asked, run `scrubjay init --yes`.")
     home.create()
     install_plugin()
-    if semantic:
-        fetch_model()
+    if is_local:
+        fetch_model(settings.embedding_model)
     print("Preparing the secret scanner...", flush=True)
     privacy.warm()
     # One that is running may be from before an upgrade.
@@ -64,14 +69,13 @@ def confirmed() -> bool:
         return False
 
 
-def fetch_model() -> None:
-    from scrubjay.search import model_files
+def fetch_model(model: str) -> None:
+    from scrubjay.embedding import model_files
 
     try:
-        model_files.cached()
-    except ModelMissing:
-        print(f"Downloading {model_files.MODEL}...", flush=True)
-        try:
-            model_files.download()
-        except ModelMissing as error:
-            warn(f"{error} Until then, memory works by keyword.")
+        if model_files.is_to_download(model):
+            print(f"Downloading {model}...", flush=True)
+            model_files.download(model)
+        model_files.find(model)
+    except ModelMissing as error:
+        warn(f"{error} Until then, memory works by keyword.")

@@ -6,12 +6,10 @@ from pydantic import Field
 from scrubjay import fence
 from scrubjay.memory import Memory
 from scrubjay.operations.operation import Arguments, Name, Operation, Reply
-from scrubjay.record import Kind, KnowledgeKind, Scope
-from scrubjay.search import Hit
+from scrubjay.record import Area, KnowledgeKind, Scope
 
 MAX_IDS = 1000
 MODEL_GET_CHARS = 16_000
-LISTED = ("id", "ref", "kind", "title", "origin", "scope", "session", "happened_at")
 
 
 class Save(Arguments):
@@ -20,12 +18,9 @@ class Save(Arguments):
     kind: KnowledgeKind = "fact"
     scope: Scope = Field("project", description="`user` is seen from every project.")
     files: list[Annotated[str, Field(min_length=1, max_length=4096)]] = Field([], max_length=200)
-
-
-class Search(Arguments):
-    query: str = Field(min_length=1)
-    limit: int = Field(10, ge=1, le=1000)
-    kind: Kind | None = None
+    area: Area | None = None
+    tags: list[Name] = Field([], max_length=20)
+    importance: float | None = Field(None, ge=0, le=1, description="From 0 to 1.")
 
 
 class Ids(Arguments):
@@ -33,21 +28,8 @@ class Ids(Arguments):
 
 
 def save(memory: Memory, given: Save) -> Reply:
-    record = memory.save(
-        given.text, title=given.title, kind=given.kind, scope=given.scope, files=given.files, **given.place
-    )
+    record = memory.save(**{**dict(given), **given.place})
     return Reply({"id": record.id, "text": record.text}, f"Saved as {record.id}.")
-
-
-def search(memory: Memory, given: Search) -> Reply:
-    hits = memory.search(given.query, limit=given.limit, kind=given.kind, **given.place)
-    text = fence.wrap("search", [fence.entry(hit.record, hit.snippet) for hit in hits])
-    return Reply({"hits": [listing(hit) for hit in hits]}, text if hits else "Nothing in memory matches.")
-
-
-def listing(hit: Hit) -> dict[str, Any]:
-    fields = {name: getattr(hit.record, name) for name in LISTED}
-    return {**fields, "snippet": hit.snippet, "score": hit.score, "flags": hit.flags}
 
 
 def get(memory: Memory, given: Ids) -> Reply:
@@ -74,13 +56,6 @@ def status(memory: Memory, _: Arguments) -> Reply:
 
 
 TABLE: list[Operation[Any]] = [
-    Operation(
-        "search",
-        "Search earlier sessions of this project: decisions, fixes, notes and commands. Gives snippets with ids.",
-        Search,
-        search,
-        for_model=True,
-    ),
     Operation("get", "Read whole records by id.", Ids, get, for_model=True),
     Operation(
         "save",

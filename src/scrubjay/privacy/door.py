@@ -13,6 +13,7 @@ from scrubjay.settings import Settings
 MAX_CHARS = 64_000
 MAX_RUN_CHARS = 8_000
 MAX_LABEL_CHARS = 1_000
+SCANNED = 4
 UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 # A terminal's code ends in a letter, which would join the word or the secret after it and hide that.
 COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -58,13 +59,31 @@ class Door:
         text, blocks = split_private(fence.remove(COLOUR.sub("", well_formed(text))))
         for block in blocks:
             self.echoes.add_block(block)
-        spans = find_secrets(text, patterns=self._patterns, builtin=self.settings.secret_detection_enabled)
-        for start, end in spans:
-            self.echoes.add_secret(text[start:end])
+        spans = self._spans(text)
         if env_file and self.settings.secret_detection_enabled:
             # Not watched for echoes: most of these values are names of hosts and databases that work is full of.
             spans += find_secrets(text, env_file=True)
-        return blank(text, spans + self.echoes.spans(text))
+        return blank(text, spans)
+
+    def scrub_ends(self, text: str, limit: int) -> str:
+        """For a query, which cannot wait for all of a huge paste to be scanned."""
+        text, blocks = split_private(well_formed(text))
+        for block in blocks:
+            self.echoes.add_block(cut_middle(block, SCANNED * limit))
+        if len(text) <= SCANNED * limit:
+            return cut_middle(self.scrub(text), limit)
+        # Each end is scanned with a wide margin, and cut only then, so that no key is cut beyond recognition.
+        margin, kept = SCANNED * limit // 2, limit // 2
+        head, tail = text[:margin], text[-margin:]
+        head_spans = [(start, min(end, kept)) for start, end in self._spans(head) if start < kept]
+        tail_spans = [(max(start + kept - margin, 0), end + kept - margin) for start, end in self._spans(tail)]
+        return f"{blank(head[:kept], head_spans)}\n{blank(tail[-kept:], tail_spans)}"
+
+    def _spans(self, text: str) -> list[tuple[int, int]]:
+        spans = find_secrets(text, patterns=self._patterns, builtin=self.settings.secret_detection_enabled)
+        for start, end in spans:
+            self.echoes.add_secret(text[start:end])
+        return spans + self.echoes.spans(text)
 
     def admit(self, draft: Draft, *identity: str) -> Clean:
         """Drafts with the same identity are stored once. With none given, the draft is new."""

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from scrubjay import fence
-from scrubjay.recall.context import Context, InView, Page
+from scrubjay.recall.context import CHARS_PER_TOKEN, Context, InView, Page
 from scrubjay.record import Record, now
 from scrubjay.store import Filter, Project, Store
 from scrubjay.store.terms import query_terms
 
-CHARS_PER_TOKEN = 4
 MAX_RULES, MAX_RECENT = 200, 8
 RULE_CHARS, PROMPT_CHARS, REPLY_CHARS, RECENT_CHARS = 1200, 300, 600, 400
 SESSIONS_TRIED, TURNS_TRIED = 5, 20

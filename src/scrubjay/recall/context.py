@@ -5,6 +5,8 @@ from typing import Self
 from scrubjay import fence
 from scrubjay.record import Record
 
+CHARS_PER_TOKEN = 4
+
 
 @dataclass(frozen=True)
 class Context:
@@ -12,6 +14,11 @@ class Context:
 
     text: str = ""
     ids: tuple[str, ...] = ()
+
+    @property
+    def tokens(self) -> int:
+        """An estimate. Chinese and Japanese take about a token for each character, which is three bytes."""
+        return -(-len(self.text.encode()) // CHARS_PER_TOKEN)
 
     def __add__(self, other: Self) -> "Context":
         return Context("\n".join(filter(None, [self.text, other.text])), self.ids + other.ids)

@@ -10,18 +10,19 @@ from functools import cache
 
 import numpy as np
 
+from scrubjay.embedding import Vector
 from scrubjay.privacy.private import common_words
 from scrubjay.record import KNOWLEDGE_KINDS
 from scrubjay.search.corpus import Mask
-from scrubjay.search.embedder import Vector
 from scrubjay.search.evidence import Evidence
+from scrubjay.search.ranking import DAYS_AFTER, DAYS_BEFORE
 from scrubjay.store.terms import stem
 
 GATE = 0.81
 WORDS = 0.5
 # Someone chose to keep a note, so it is more likely to matter than any one stretch of talk.
 NOTE = 0.22
-IDENTIFIER = 0.1
+IDENTIFIER = DATED = 0.1
 # A long thread has more chances to match by accident, and so has a prompt of very few words.
 BREVITY, LONG_THREAD, FEW_TERMS = 0.04, 500, 0.2
 # What a record's words suggest of its cosine, where the model has no opinion.
@@ -39,28 +40,30 @@ class Strengths:
 
     records: Vector
     threads: Vector
+    words: Vector
 
 
 def strengths(evidence: Evidence, eligible: Mask) -> Strengths:
     corpus = evidence.corpus
-    words = coverage(evidence)
+    covered = coverage(evidence)
     meaning = (evidence.cosine + evidence.best_cosine) / 2
-    if evidence.query.is_foreign:
+    if evidence.calibration and not evidence.calibration.multilingual and evidence.query.is_foreign:
         meaning = (meaning - FOREIGN_COSINE) / (1 - FOREIGN_COSINE)
-    meaning = np.where(np.isnan(meaning), words + UNREAD, meaning)
-    words = WORDS * words + IDENTIFIER * naming(evidence)
+    meaning = np.where(np.isnan(meaning), covered + UNREAD, meaning)
+    words = WORDS * covered + IDENTIFIER * naming(evidence)
     size = np.minimum(corpus.thread_words[corpus.thread] + 1, LONG_THREAD)
     meaning += NOTE * corpus.of_kind(*KNOWLEDGE_KINDS) + BREVITY * np.log(LONG_THREAD / size)
+    meaning += DATED * evidence.dated(DAYS_BEFORE, DAYS_AFTER) * evidence.query.is_question
     meaning -= FEW_TERMS / (1 + len(evidence.query.terms))
     meaning, words = np.where(eligible, meaning, -np.inf), np.where(eligible, words, 0)
-    return Strengths(meaning + words, corpus.best_of_thread(meaning) + corpus.best_of_thread(words))
+    return Strengths(meaning + words, corpus.best_of_thread(meaning) + corpus.best_of_thread(words), covered)
 
 
 def coverage(evidence: Evidence) -> Vector:
     """How much of what the prompt says each record has. Unlike BM25, it means the same in a store of any size."""
     corpus, total = evidence.corpus, 0.0
     matched, records = np.zeros(len(corpus), np.float32), corpus.count + PRIOR_RECORDS
-    for term, holders in evidence.holders.items():
+    for term, (holders, _) in evidence.uses.items():
         if not IS_GRAMMAR(term):
             expected = PRIOR_RECORDS * (PRIOR_COMMON if term in common_terms() else PRIOR_UNCOMMON)
             rarity = math.log(records / (len(holders) + expected))
@@ -75,8 +78,8 @@ def naming(evidence: Evidence) -> Mask:
     """The records that have an identifier from the prompt which few threads have."""
     corpus = evidence.corpus
     named = np.zeros(len(corpus), bool)
-    for term in evidence.query.identifiers.intersection(evidence.holders):
-        holders = evidence.holders[term]
+    for term in evidence.query.identifiers.intersection(evidence.uses):
+        holders, _ = evidence.uses[term]
         named[holders] |= len(np.unique(corpus.thread[holders])) <= max(5, corpus.count // 300)
     return named
 

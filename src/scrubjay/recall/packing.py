@@ -4,28 +4,28 @@ from scrubjay import fence
 from scrubjay.recall.context import Context
 from scrubjay.recall.passage import Passage
 from scrubjay.record import Record
-from scrubjay.search.query import Query
-from scrubjay.search.searcher import excerpt
+from scrubjay.search import Query
+from scrubjay.search.excerpt import excerpt
 
 # Of the room: the most that one record may take, and how far a passage is filled with what only helps.
 RECORD_SHARE, FIRST_SHARE, OTHER_SHARE = 0.6, 0.35, 0.15
 MIN_CHARS = 200
 
 
-def pack(passages: list[Passage], query: Query, limit: int) -> Context:
+def pack(passages: list[Passage], query: Query, limit: int, items: int) -> Context:
     """First what each passage needs, then what helps. Budgets are ceilings: the room is not there to be filled."""
-    sheet = Sheet(query, limit)
+    sheet, passages = Sheet(query, limit), passages[:items]
     for passage in passages:
-        for record in passage.records[: passage.needed]:
+        for record in passage.needed:
             if not sheet.add(record, may_cut=True):
                 break
     for rank, passage in enumerate(passages):
         share = limit * (OTHER_SHARE if rank else FIRST_SHARE)
-        for record in passage.records[passage.needed :]:
+        for record in passage.helpful:
             if not sheet.size_of(passage) or sheet.size_of(passage) + len(record.text) > share:
                 break
             sheet.add(record, may_cut=False)
-    oldest_first = sorted(passages, key=lambda passage: passage.records[0].happened_at)
+    oldest_first = sorted(passages, key=lambda passage: passage.needed[0].happened_at)
     ids = tuple(dict.fromkeys(id for passage in oldest_first for id in passage.order if id in sheet.entries))
     return Context(fence.wrap("recall", [sheet.entries[id] for id in ids]), ids) if ids else Context()
 
@@ -38,7 +38,7 @@ class Sheet:
         self.entries: dict[str, str] = {}
 
     def size_of(self, passage: Passage) -> int:
-        return sum(len(self.entries.get(record.id, "")) for record in passage.records)
+        return sum(len(self.entries.get(id, "")) for id in passage.order)
 
     def add(self, record: Record, may_cut: bool) -> bool:
         """A record that says nothing new, such as a rule beside the prompt that it came from, counts as added."""

@@ -1,73 +1,82 @@
 """What to add to a prompt: one or two passages that hold a conclusion, or nothing."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 
-from scrubjay.recall import gate
+from scrubjay.recall.choice import Choice, choose
 from scrubjay.recall.context import Context, InView
-from scrubjay.recall.filler import is_chat, is_filler
 from scrubjay.recall.packing import pack
-from scrubjay.recall.passage import Passage, passage_at
-from scrubjay.record import KNOWLEDGE_KINDS, to_millis
-from scrubjay.search import Searcher, ranking
+from scrubjay.record import to_millis
+from scrubjay.search import Query, Searcher
 from scrubjay.search.corpus import Corpus, Mask
 from scrubjay.search.evidence import Evidence
-from scrubjay.search.query import Query
+from scrubjay.search.filler import FILLER, has_subject, is_chat
 from scrubjay.settings import Settings
-from scrubjay.store import Project, Store
+from scrubjay.store import Filter, Project, Store
+from scrubjay.store.traces import Trace
 
-CANDIDATES = 8
-# Beside the best thread, another is given if it passes the gate and comes this near to the best,
-RIVAL = 0.8
-# or if it comes later, is on the same subject, and comes this near: it may change what the best one says.
-AMENDMENT, SAME_SUBJECT = 0.55, 0.6
-# A direct question may be answered by a single remark in some other session.
-REMARKS, REMARK = 8, 0.6
-
-
-def recall(
-    store: Store, searcher: Searcher, project: Project, prompt: str, view: InView, settings: Settings
-) -> Context:
-    query = Query(prompt)
-    if is_chat(query):
-        return Context()
-    with searcher.evidence(project, query, by_clause=True) as evidence:
-        passages = choose(store, evidence, unseen(store, evidence.corpus, view))
-    return pack(passages[: settings.max_injected_items], query, settings.max_context_chars)
+FOLLOW_UP = re.compile(
+    r"\b(?:the same|same (?:for|with|thing)|likewise|similarly|as well|too\W*$|(?:what|how) about"
+    r"|(?:that|this|it) (?:for|to|on|in))"
+    r"|^\W*(?:and|also|now)\b",
+    re.IGNORECASE,
+)
+FOLLOW_UP_TERMS, PROMPTS_BACK, CONTEXT_CHARS = 5, 4, 300
 
 
-def unseen(store: Store, corpus: Corpus, view: InView) -> Mask:
-    mask = corpus.visible & ~np.isin(corpus.time, list(view.times))
-    if view.session in corpus.sessions:
-        since = to_millis(view.since) if view.since else corpus.time.min()
-        mask &= (corpus.session != corpus.sessions[view.session]) | (corpus.time < since)
-    if view.ids:
-        mask[corpus.positions(store.records.numbers_shown(view.ids))] = False
+@dataclass(frozen=True)
+class Recaller:
+    store: Store
+    searcher: Searcher
+    project: Project
+    view: InView
+    settings: Settings
+
+    def recall(self, query: Query) -> tuple[Context, Trace]:
+        if not self.settings.retrieval_enabled:
+            choice = Choice("Silent: retrievalEnabled is false.")
+        elif is_chat(query.terms):
+            choice = Choice("Silent: the prompt is small talk.")
+        else:
+            choice = self._as_follow_up(query) or self._choose(query, None)
+        context = pack(choice.passages, query, self.settings.max_context_chars, self.settings.max_injected_items)
+        if choice.passages and not context.text:
+            choice.reason = "Silent: the best match does not fit in maxContextChars and maxInjectedItems."
+        return context, Trace(
+            self.view.session, "recall", choice.reason, context.tokens, context.ids, choice.candidates
+        )
+
+    def _as_follow_up(self, query: Query) -> Choice | None:
+        """As in "do the same for refunds": the turn before says what, and what is recalled must be about refunds."""
+        own = set(query.terms) - FILLER
+        if not (self.view.session and 0 < len(own) <= FOLLOW_UP_TERMS and FOLLOW_UP.search(query.text)):
+            return None
+        for earlier in self.store.records.newest(Filter(self.project, ["prompt"], self.view.session), PROMPTS_BACK):
+            text = earlier.text[:CONTEXT_CHARS]
+            if has_subject(Query(text).terms) and text != query.text and not FOLLOW_UP.search(text[:80]):
+                choice = self._choose(Query(f"{text.rstrip('.!?')}, {query.text}"), own)
+                choice.reason += " The prompt was read as following on from an earlier one."
+                return choice if choice.passages else None
+        return None
+
+    def _choose(self, query: Query, about: set[str] | None) -> Choice:
+        with self.searcher.evidence(self.project, query, for_prompt=True) as evidence:
+            relevant = None if about is None else having_any(evidence, about)
+            return choose(evidence, self._unseen(evidence.corpus), relevant, self.settings.recency_window_days)
+
+    def _unseen(self, corpus: Corpus) -> Mask:
+        view = self.view
+        mask: Mask = corpus.visible & ~np.isin(corpus.time, list(view.times))
+        if view.session in corpus.sessions:
+            since = to_millis(view.since) if view.since else corpus.time.min()
+            mask &= (corpus.session != corpus.sessions[view.session]) | (corpus.time < since)
+        return mask & ~corpus.mask(self.store.records.numbers_shown(view.ids)) if view.ids else mask
+
+
+def having_any(evidence: Evidence, terms: set[str]) -> Mask:
+    mask = np.zeros(len(evidence.corpus), bool)
+    for term in terms.intersection(evidence.uses):
+        mask[evidence.uses[term][0]] = True
     return mask
-
-
-def choose(store: Store, evidence: Evidence, unseen: Mask) -> list[Passage]:
-    corpus, query = evidence.corpus, evidence.query
-    eligible = unseen & (corpus.of_kind(*KNOWLEDGE_KINDS) if is_filler(query) else ~corpus.of_kind("run"))
-    strength = gate.strengths(evidence, eligible)
-    threads = ranking.best_first(strength.threads, np.isfinite(strength.threads), CANDIDATES)
-    if not len(threads) or (top := strength.threads[threads[0]]) < gate.GATE:
-        return []
-    def anchor(thread):
-        return int(np.argmax(np.where(corpus.thread == thread, strength.records, -np.inf)))
-    best = passage_at(store, corpus, anchor(threads[0]), unseen)
-    passages = [best]; anchors={anchor(threads[0])}
-    for thread in threads[1:]:
-        score = strength.threads[thread]
-        if score < AMENDMENT * top or len(passages) > 2:
-            break
-        other = passage_at(store, corpus, anchor(thread), unseen)
-        later = other.records[0].happened_at > best.records[0].happened_at
-        if score >= max(gate.GATE, RIVAL * top) or (later and other.subject @ best.subject >= SAME_SUBJECT):
-            passages.append(other)
-    if query.is_question:
-        scores = ranking.scores(evidence)
-        for position in ranking.best_first(scores, eligible & corpus.of_kind("prompt", "reply") & (strength.records >= REMARK*gate.GATE), REMARKS):
-            passages.append(passage_at(store, corpus, int(position), unseen))
-    return passages

@@ -1,3 +1,5 @@
-from scrubjay.search.searcher import Hit, Searcher
+from scrubjay.search.hits import Hit
+from scrubjay.search.query import Query
+from scrubjay.search.searcher import Searcher
 
-__all__ = ["Hit", "Searcher"]
+__all__ = ["Hit", "Query", "Searcher"]

@@ -1,18 +1,20 @@
+from collections.abc import Collection, Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
-from scrubjay.record import KINDS, Kind
-from scrubjay.search.embedder import Embedder, Vector
-from scrubjay.search.vectors import Vectors
+from scrubjay.embedding import Vector
+from scrubjay.record import KINDS, Kind, Record
+from scrubjay.search.lexicon import Lexicon
+from scrubjay.search.vectors import Positions, Vectors
 from scrubjay.store import Project, Store
 from scrubjay.store.index import Outline
 
-Positions = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 CODES: dict[str, int] = {kind: code for code, kind in enumerate(KINDS)}
 SPOKEN: tuple[Kind, ...] = ("prompt", "reply", "run")
-COLUMNS = np.dtype([("n", "i8"), ("visible", "?"), ("kind", "i1"), ("session", "i4"), ("time", "i8"), ("words", "f4")])
+COLUMNS = np.dtype(list(zip(Outline._fields, ["i8", "?", "i1", "i4", "i8", "f4", "f4", "i8"], strict=True)))
 NO_SESSION = -1
 
 
@@ -20,43 +22,62 @@ class Corpus:
     """One project's records, with the user's own, as arrays. A position in them stands for a record."""
 
     def __init__(self, store: Store, project: Project) -> None:
-        self._index, self.project = store.index, project
-        self._rev = self._last_vector = 0
-        self.vectors = Vectors()
+        self._store, self.project = store, project
+        self._rev = 0
         self._rows = np.empty(0, COLUMNS)
+        self.lexicon = Lexicon(store.index, project)
+        self.vectors = Vectors(None)
         self.sessions: dict[str, int] = {}
         self._derive()
 
     def __len__(self) -> int:
         return len(self.n)
 
-    def refresh(self) -> None:
+    def refresh(self, model: str | None) -> None:
         """Reads only what has changed, whichever process changed it."""
-        with self._index.snapshot():
-            rev, last_vector = self._index.marks()
-            if rev != self._rev and (outlines := self._index.outlines(self.project, self._rev)):
-                self._merge(np.array([self._row(outline) for outline in outlines], COLUMNS))
-            if last_vector != self._last_vector:
-                for records, values in self._index.vectors(self.project, Embedder.name, self._last_vector):
+        index = self._store.index
+        if model and model != self.vectors.model:
+            self.vectors = Vectors(model)
+        with index.snapshot():
+            rev, last_vector = index.marks()
+            if rev != self._rev:
+                pages = index.outlines(self.project, self._rev)
+                self._merge([np.array([self._row(*outline) for outline in page], COLUMNS) for page in pages])
+                self._rev = rev
+            if model and last_vector != self.vectors.last:
+                for records, values in index.vectors(self.project, model, self.vectors.last):
                     self.vectors.add(np.searchsorted(self.n, records), values)
-            self._rev, self._last_vector = rev, last_vector
+                self.vectors.last = last_vector
 
-    def positions(self, numbers: list[int] | NDArray[np.int64]) -> Positions:
+    def positions(self, numbers: Sequence[int] | NDArray[np.int64]) -> Positions:
         """Leaves out records of other projects, and those stored since the last refresh."""
         at: Positions = np.searchsorted(self.n, numbers)
         inside = at < len(self)
-        return at[inside][self.n[at[inside]] == np.asarray(numbers)[inside]]
+        found: Mask = self.n[at[inside]] == np.asarray(numbers)[inside]
+        return at[inside][found]
+
+    def mask(self, numbers: Sequence[int] | NDArray[np.int64]) -> Mask:
+        mask = np.zeros(len(self), bool)
+        mask[self.positions(numbers)] = True
+        return mask
+
+    def records(self, positions: list[int]) -> list[Record]:
+        numbers = self.n[positions].tolist()
+        found = self._store.records.numbered(numbers)
+        return [found[n] for n in numbers]
 
     def of_kind(self, *kinds: Kind) -> Mask:
-        wanted: Mask = np.array([kind in kinds for kind in KINDS])[self.kind]
-        return wanted
+        if kinds not in self._masks:
+            self._masks[kinds] = np.array([kind in kinds for kind in KINDS])[self.kind]
+        return self._masks[kinds]
 
-    def occurrences(self, term: str) -> tuple[Positions, Positions]:
-        """The visible records that use the term, and how often each does."""
-        numbers = np.fromstring(self._index.postings(self.project, term), np.int64, sep=",")
-        positions, counts = np.unique(self.positions(numbers), return_counts=True)
+    def occurrences(self, terms: Collection[str]) -> tuple[Positions, Vector]:
+        """The visible records that use any of these spellings of a term, and how often each does."""
+        numbers, uses = self.lexicon.postings(terms)
+        inside = numbers <= (self.n[-1] if len(self) else 0)
+        positions = np.searchsorted(self.n, numbers[inside])
         visible = self.visible[positions]
-        return positions[visible], counts[visible]
+        return positions[visible], uses[inside][visible]
 
     def best_of_thread(self, values: Vector) -> Vector:
         best = np.full(len(self.thread_words), -np.inf, values.dtype)
@@ -66,35 +87,43 @@ class Corpus:
     def around(self, position: int, before: int, after: int, among: Mask) -> list[int]:
         """The record, with up to so many from its thread on either side, in order."""
         thread = np.flatnonzero(self.thread == self.thread[position])
-        thread = thread[among[thread] | (thread == position)]
-        ordered: list[int] = thread[np.argsort(self.time[thread], kind="stable")].tolist()
+        ordered = self.in_order(thread[among[thread] | (thread == position)])
         at = ordered.index(position)
         return ordered[max(at - before, 0) : at + after + 1]
 
-    def _row(self, outline: Outline) -> tuple[int, ...]:
-        n, visible, kind, session, time, words = outline
-        code = NO_SESSION if session is None else self.sessions.setdefault(session, len(self.sessions))
-        return n, visible, CODES[kind], code, time, words
+    def in_order(self, positions: Positions) -> list[int]:
+        ordered: list[int] = positions[np.argsort(self.time[positions], kind="stable")].tolist()
+        return ordered
 
-    def _merge(self, rows: NDArray[np.void]) -> None:
+    def _row(self, n: int, visible: int, kind: str, session: str | None, *rest: float) -> tuple[float, ...]:
+        code = NO_SESSION if session is None else self.sessions.setdefault(session, len(self.sessions))
+        return n, visible, CODES[kind], code, *rest
+
+    def _merge(self, pages: list[NDArray[np.void]]) -> None:
+        if not pages:
+            return
+        rows = np.concatenate(pages)
+        rows = rows[np.argsort(rows["n"])]
         known = rows["n"] <= (self.n[-1] if len(self) else 0)
         self._rows[np.searchsorted(self.n, rows["n"][known])] = rows[known]
         self._rows = np.concatenate([self._rows, rows[~known]])
+        self.lexicon.learn(rows["n"][~known])
         self._derive()
 
     def _derive(self) -> None:
-        self.n, self.visible, self.kind, self.session, self.time, self.words = (
-            np.ascontiguousarray(self._rows[name]) for name in ("n", "visible", "kind", "session", "time", "words")
-        )
-        # What was said and done in one session is a thread. Any other record stands alone.
-        threaded = self.of_kind(*SPOKEN) & (self.session != NO_SESSION) & self.visible
-        self.thread = np.where(threaded, self.session, len(self.sessions) + np.arange(len(self)))
-        self.thread_words = np.bincount(self.thread, self.words * ~self.of_kind("run")).astype(np.float32)
+        self._masks: dict[tuple[Kind, ...], Mask] = {}
+        columns = (np.ascontiguousarray(self._rows[name]) for name in Outline._fields)
+        self.n, self.visible, self.kind, self.session, self.time, self.words, self.importance, self.digest = columns
         self.count = int(self.visible.sum())
         self.typical_words = max(float(self.words.sum(where=self.visible)) / max(self.count, 1), 1)
-        order = np.lexsort((self.time, self.thread))
+        # What was said and done in one session is a thread. Any other record stands alone.
+        threaded = self.of_kind(*SPOKEN) & (self.session != NO_SESSION) & self.visible
+        self.thread = np.where(threaded, self.session, len(self.sessions) + np.cumsum(~threaded) - 1)
+        self.thread_words = np.bincount(self.thread, self.words * ~self.of_kind("run")).astype(np.float32)
+        # Prompts and replies are each other's neighbours, however many runs lie between. A record with none is its own.
+        talk = np.flatnonzero(threaded & ~self.of_kind("run"))
+        order = talk[np.lexsort((self.time[talk], self.thread[talk]))]
         linked = self.thread[order[1:]] == self.thread[order[:-1]]
         earlier, later = order[:-1][linked], order[1:][linked]
-        # A record with no neighbour is its own.
         self.previous, self.next = np.arange(len(self)), np.arange(len(self))
         self.previous[later], self.next[earlier] = earlier, later

@@ -2,41 +2,72 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from scrubjay.search.corpus import Corpus, Positions
-from scrubjay.search.embedder import Embedder, Vector
+from scrubjay.embedding import Vector
+from scrubjay.embedding.calibration import Calibration
+from scrubjay.record import to_millis
+from scrubjay.search.corpus import Corpus, Mask
+from scrubjay.search.dates import span_of
 from scrubjay.search.query import Query
+from scrubjay.search.spelling import corrections, may_be_slip
+from scrubjay.search.vectors import Positions
+from scrubjay.store.terms import stem
 
 K1, B = 1.2, 0.75
+DAY = 86_400_000
+MAX_SLIPS = 4
 
 
 @dataclass(frozen=True)
 class Evidence:
     corpus: Corpus
     query: Query
-    holders: dict[str, Positions]
-    """The records that have each term."""
-    bm25: Vector
+    uses: dict[str, tuple[Positions, Vector]]
+    """For each term, the records that have it and how often."""
     cosine: Vector
-    """NaN where the model has no opinion."""
+    """On the default model's scale. NaN where the model has no opinion."""
     best_cosine: Vector
     """With the whole query or any clause of it."""
+    calibration: Calibration | None
+    """None when the query was not embedded."""
+
+    @cached_property
+    def bm25(self) -> Vector:
+        """Rarity is counted within the project, so another project's size and words change nothing."""
+        corpus, bm25 = self.corpus, np.zeros(len(self.corpus), np.float32)
+        for positions, uses in self.uses.values():
+            rarity = math.log(1 + (corpus.count - len(positions) + 0.5) / (len(positions) + 0.5))
+            length = corpus.words[positions] / corpus.typical_words
+            bm25[positions] += rarity * uses * (K1 + 1) / (uses + K1 * (1 - B + B * length))
+        return bm25
+
+    def dated(self, days_before: int = 0, days_after: int = 0) -> Mask:
+        """The records from a period that the query names."""
+        time, mask = self.corpus.time, np.zeros(len(self.corpus), bool)
+        for period in self.query.periods:
+            start, end = (to_millis(span_of(day)[0]) for day in period)
+            mask |= (time >= start - days_before * DAY) & (time < end + days_after * DAY)
+        return mask
 
 
-def weigh(corpus: Corpus, query: Query, embedder: Embedder | None, by_clause: bool) -> Evidence:
-    """Rarity is counted within the project, so another project's size and words change nothing."""
-    bm25, holders = np.zeros(len(corpus), np.float32), {}
-    for term in query.terms:
-        positions, uses = corpus.occurrences(term)
-        rarity = math.log(1 + (corpus.count - len(positions) + 0.5) / (len(positions) + 0.5))
-        length = corpus.words[positions] / corpus.typical_words
-        bm25[positions] += rarity * uses * (K1 + 1) / (uses + K1 * (1 - B + B * length))
-        holders[term] = positions
-    if embedder is None or not embedder.reads(query.text):
-        cosines = np.full((1, len(corpus)), np.nan, np.float32)
-    else:
-        texts = [query.text, *(filter(embedder.reads, query.clauses) if by_clause else [])]
-        cosines = corpus.vectors.cosines(np.array([embedder.embed(text) for text in texts]), len(corpus))
-    return Evidence(corpus, query, holders, bm25, cosines[0], cosines.max(axis=0))
+def weigh(corpus: Corpus, query: Query, vectors: Vector | None, calibration: Calibration | None) -> Evidence:
+    uses = {term: corpus.occurrences([term]) for term in query.terms}
+    if vectors is None or calibration is None:
+        unknown = np.full(len(corpus), np.nan, np.float32)
+        return Evidence(corpus, query, uses, unknown, unknown, None)
+    cosines = calibration(corpus.vectors.cosines(vectors, len(corpus)))
+    return Evidence(corpus, query, uses, cosines[0], cosines.max(axis=0), calibration)
+
+
+def forgive_slips(evidence: Evidence) -> set[str]:
+    """Reads each word that no record has as any that is one slip away. Returns the terms that it read them as."""
+    corpus, uses, read_as = evidence.corpus, evidence.uses, set()
+    unknown = [word for word in evidence.query.words if stem(word) in uses and not len(uses[stem(word)][0])]
+    for word in list(filter(may_be_slip, unknown))[:MAX_SLIPS]:
+        if spellings := corrections(word, corpus.lexicon.words):
+            uses[stem(word)] = corpus.occurrences(spellings)
+            read_as.update(spellings)
+    return read_as

@@ -1,85 +1,78 @@
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import replace
 
-from scrubjay import fence
-from scrubjay.errors import ModelMissing
-from scrubjay.record import Kind, Record
-from scrubjay.search import ranking
+from scrubjay.embedding import Embedder, Keeper, Vector
 from scrubjay.search.corpus import Corpus
-from scrubjay.search.embedder import Embedder, chunks
 from scrubjay.search.evidence import Evidence, weigh
+from scrubjay.search.hits import Hit, find_hits
 from scrubjay.search.query import Query
-from scrubjay.store import Project, Store
-from scrubjay.store.terms import query_terms
+from scrubjay.store import Filter, Project, Store
 
 MAX_PROJECTS = 16
-SNIPPET_CHARS = 400
-
-
-@dataclass(frozen=True)
-class Hit:
-    record: Record
-    score: float
-    """Comparable within one search only."""
-    snippet: str
-
-    @property
-    def flags(self) -> list[str]:
-        return ["superseded"] if self.record.status == "superseded" else []
+# How long an embedding endpoint may take. A prompt is held up for half a second at most.
+SEARCH_SECONDS, RECALL_SECONDS = 5, 0.35
+MAX_YIELD_SECONDS = 0.2
 
 
 class Searcher:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._lock = threading.Lock()
-        self._corpora: dict[Project, Corpus] = {}
-        self.embedder: Embedder | None = None
-        self.problem: str | None = None
+    def __init__(self, store: Store, keeper: Keeper) -> None:
+        self._store, self._keeper = store, keeper
+        self._corpora: dict[Project, tuple[Corpus, threading.Lock]] = {}
+        self._state, self._queries = threading.Condition(), 0
 
-    def load_model(self, wanted: bool) -> None:
-        """Until this has succeeded, search goes by keyword."""
-        try:
-            self.embedder, self.problem = (self.embedder or Embedder()) if wanted else None, None
-        except ModelMissing as error:
-            self.problem = str(error)
+    def search(self, query: Query, filter: Filter, limit: int, recency_days: int) -> list[Hit]:
+        with self.evidence(filter.project, query) as evidence:
+            corpus = evidence.corpus
+            wanted = corpus.visible & corpus.of_kind(*filter.kinds) if filter.kinds else corpus.visible
+            if replace(filter, kinds=()) != Filter(filter.project):
+                wanted = wanted & corpus.mask(self._store.records.numbers(filter))
+            return find_hits(self._store, evidence, wanted, limit, recency_days)
+
+    @contextmanager
+    def evidence(self, project: Project, query: Query, for_prompt: bool = False) -> Iterator[Evidence]:
+        with self._urgent():
+            embedder = self._keeper.embedder
+            vectors = self._embed(embedder, query, for_prompt) if embedder else None
+            with self._corpus(project, embedder) as corpus:
+                yield weigh(corpus, query, vectors, embedder.calibration if embedder else None)
 
     @contextmanager
     def corpus(self, project: Project) -> Iterator[Corpus]:
-        with self._lock:
-            corpus = self._corpora.pop(project, None)
-            self._corpora[project] = corpus = Corpus(self._store, project) if corpus is None else corpus
+        with self._corpus(project, self._keeper.embedder) as corpus:
+            yield corpus
+
+    def give_way(self) -> None:
+        """For work in the background, between its steps. It waits for a query, but is never starved by them."""
+        with self._state:
+            self._state.wait_for(lambda: not self._queries, MAX_YIELD_SECONDS)
+
+    def _embed(self, embedder: Embedder, query: Query, for_prompt: bool) -> Vector | None:
+        if not embedder.reads(query.text):
+            return None
+        texts = [query.text, *(filter(embedder.reads, query.clauses) if for_prompt else [])]
+        return self._keeper.embed_query(embedder, texts, RECALL_SECONDS if for_prompt else SEARCH_SECONDS)
+
+    @contextmanager
+    def _corpus(self, project: Project, embedder: Embedder | None) -> Iterator[Corpus]:
+        with self._state:
+            entry = self._corpora.pop(project, None) or (Corpus(self._store, project), threading.Lock())
+            self._corpora[project] = entry
             if len(self._corpora) > MAX_PROJECTS:
                 del self._corpora[next(iter(self._corpora))]
-            corpus.refresh()
+        corpus, lock = entry
+        with lock:
+            corpus.refresh(embedder.model.name if embedder else None)
             yield corpus
 
     @contextmanager
-    def evidence(self, project: Project, query: Query, by_clause: bool = False) -> Iterator[Evidence]:
-        with self.corpus(project) as corpus:
-            yield weigh(corpus, query, self.embedder, by_clause)
-
-    def search(self, project: Project, query: str, kinds: Collection[Kind], limit: int) -> list[Hit]:
-        with self.evidence(project, Query(query)) as evidence:
-            corpus, scores, wanted = evidence.corpus, ranking.scores(evidence), ranking.matches(evidence)
-            if kinds:
-                wanted &= corpus.of_kind(*kinds)
-            best = ranking.best_first(scores, wanted, limit)
-            numbers = corpus.n[best].tolist()
-        records, terms = self._store.records.numbered(numbers), set(query_terms(query))
-        return [
-            Hit(records[n], round(score, 3), excerpt(records[n].text, terms, SNIPPET_CHARS))
-            for n, score in zip(numbers, scores[best].tolist(), strict=True)
-        ]
-
-
-def excerpt(text: str, terms: set[str], limit: int) -> str:
-    """The part that has the most of these terms."""
-    if len(text) <= limit:
-        return text
-    pieces = chunks(text, limit // 2)
-    found = [terms.intersection(query_terms(piece)) for piece in pieces]
-    best = max(range(len(pieces)), key=lambda at: len(found[at]))
-    lead = f"{fence.CUT.strip()} " if best else ""
-    return fence.shorten(lead + "".join(pieces[best:]), limit)
+    def _urgent(self) -> Iterator[None]:
+        with self._state:
+            self._queries += 1
+        try:
+            yield
+        finally:
+            with self._state:
+                self._queries -= 1
+                self._state.notify_all()

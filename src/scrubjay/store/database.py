@@ -3,6 +3,7 @@ import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +48,13 @@ class Database:
     def rows(self, sql: str, values: Sequence[Any] | Mapping[str, Any] = ()) -> list[Any]:
         with self._read_lock, self._translated():
             return self._reader.execute(sql, values).fetchall()
+
+    def pages(self, sql: str, values: Sequence[Any], size: int) -> Iterator[list[Any]]:
+        """For more rows than should be in memory at once."""
+        with self._read_lock, self._translated():
+            cursor = self._reader.execute(sql, values)
+            while page := list(islice(cursor, size)):
+                yield page
 
     def value(self, sql: str, values: Sequence[Any] | Mapping[str, Any] = ()) -> Any:
         rows = self.rows(sql, values)

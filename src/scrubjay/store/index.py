@@ -1,5 +1,6 @@
 """What search reads: the outline of each record, its keywords and its vectors. All of it can be rebuilt."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -17,8 +18,10 @@ class Outline(NamedTuple):
     visible: int
     kind: str
     session: str | None
-    happened_at: int
+    time: int
     words: int
+    importance: float
+    digest: int
 
 
 def shelves(project: Project) -> tuple[int, int]:
@@ -38,24 +41,22 @@ class Index:
     def marks(self) -> tuple[int, int]:
         """The last change to any record, and the last vector."""
         rev, vector = self._database.rows(
-            "select (select value from counter where name = 'rev'), (select ifnull(max(id), 0) from vector)"
+            "select (select value from state where name = 'rev'), (select ifnull(max(id), 0) from vector)"
         )[0]
         return rev, vector
 
-    def outlines(self, project: Project, after_rev: int) -> list[Outline]:
-        """The records that are new or changed, in the order they were stored."""
-        sql = f"select n, {VISIBLE}, kind, session, happened_at, words from record where shelf in (?, ?) and rev > ?"
-        return sorted(map(Outline._make, self._database.rows(sql, (*shelves(project), after_rev))))
+    def outlines(self, project: Project, after_rev: int) -> Iterator[list[Outline]]:
+        """Pages of the records that are new or changed."""
+        columns = f"n, {VISIBLE}, kind, session, happened_at, words, ifnull(importance, 0.5), ifnull(digest, 0)"
+        sql = f"select {columns} from record where shelf in (?, ?) and rev > ?"
+        return self._database.pages(sql, (*shelves(project), after_rev), PAGE)
 
     def vectors(self, project: Project, model: str, after: int) -> Iterator[tuple[Sequence[int], bytes]]:
         """Pages of new vectors: the record of each, and their values end to end."""
-        sql = "select id, record, value from vector where shelf = ? and id > ? and model = ? order by id limit ?"
-        for shelf in shelves(project):
-            last = after
-            while rows := self._database.rows(sql, (shelf, last, model, PAGE)):
-                ids, records, values = zip(*rows, strict=True)
-                last = ids[-1]
-                yield records, b"".join(values)
+        sql = "select record, value from vector where shelf in (?, ?) and id > ? and model = ?"
+        for rows in self._database.pages(sql, (*shelves(project), after, model), PAGE):
+            records, values = zip(*rows, strict=True)
+            yield records, b"".join(values)
 
     def postings(self, project: Project, term: str) -> str:
         """A record's number for each time that it uses the term, as one text: rows would cost ten times as much."""
@@ -63,9 +64,44 @@ class Index:
         found = (self._database.value(sql, (shelved(shelf, [term]),)) for shelf in shelves(project))
         return ",".join(filter(None, found))
 
+    def with_phrase(self, project: Project, terms: Sequence[str]) -> list[int]:
+        # Terms are letters and digits, so they cannot end the quotes.
+        phrases = " OR ".join(f'"{shelved(shelf, terms)}"' for shelf in shelves(project))
+        return [n for (n,) in self._database.rows("select rowid from keyword where keyword match ?", (phrases,))]
+
+    def words(self, project: Project) -> list[str]:
+        sql = "select substr(term, ?) from lexicon where term >= ? and term < ? and term not glob ?"
+        bounds = [
+            (len(f"{shelf}_") + 1, f"{shelf}_a", f"{shelf}_{{", f"{shelf}_*[^a-z]*") for shelf in shelves(project)
+        ]
+        return [word for each in bounds for (word,) in self._database.rows(sql, each)]
+
+    def terms(self, numbers: Sequence[int]) -> Iterator[tuple[int, list[str]]]:
+        sql = "select rowid, terms from keyword where rowid in (select value from json_each(?)) order by rowid"
+        for n, terms in self._database.rows(sql, (json.dumps(numbers),)):
+            yield n, [term.partition("_")[2] for term in terms.split()]
+
+    def model(self) -> str | None:
+        name: str | None = self._database.value("select value from state where name = 'model'")
+        return name
+
+    def adopt(self, model: str) -> None:
+        """After a change of model, queue every record again. Each keeps its old vectors until its turn."""
+        if self.model() == model:
+            return
+        with self._database.transaction() as db:
+            db.execute("update state set value = ? where name = 'model'", (model,))
+            db.execute("delete from job where kind = 'embed'")
+            db.execute(
+                "insert into job (kind, record, due_at) select 'embed', n, 0 from record where status != 'erased'"
+                " and not exists (select 1 from vector where record = n and chunk = 0 and model = ?) order by n",
+                (model,),
+            )
+
     def put_vectors(self, model: str, results: Mapping[jobs.Job, Sequence[bytes]]) -> None:
         with self._database.transaction() as db:
             for job, values in results.items():
+                db.execute("delete from vector where record = ? and model != ?", (job.record, model))
                 db.executemany(
                     "insert or ignore into vector (record, shelf, chunk, model, value)"
                     " select n, shelf, ?, ?, ? from record where n = ?",

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -6,7 +7,7 @@ import apsw
 from scrubjay.record import now, to_millis
 from scrubjay.store.database import Database
 
-JobKind = Literal["embed"]
+JobKind = Literal["embed", "notice"]
 RETRY_MILLIS = 5_000
 MAX_DOUBLINGS = 14
 
@@ -22,7 +23,7 @@ def enqueue(db: apsw.Connection, kind: JobKind, record: int) -> None:
 
 
 def finish(db: apsw.Connection, job: Job) -> None:
-    db.execute("delete from job where id = ?", (job.id,))
+    db.execute("delete from job where id = ? and record = ?", (job.id, job.record))
 
 
 class Jobs:
@@ -42,6 +43,12 @@ class Jobs:
 
     def count_failed(self) -> int:
         return int(self._database.value("select count(*) from job where attempts > 0"))
+
+    def finish(self, jobs: Sequence[Job]) -> None:
+        if jobs:
+            with self._database.transaction() as db:
+                for job in jobs:
+                    finish(db, job)
 
     def postpone(self, job: Job, error: Exception) -> None:
         """Keeps the error's type only, since its message may quote the record."""

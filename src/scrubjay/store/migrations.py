@@ -61,6 +61,8 @@ create table record (
     used_at integer,
     pinned_at integer,
     words integer not null,
+    -- The same for runs that differ only in their timings.
+    digest integer,
     -- Last, so that reading the columns above never walks a long text's overflow pages.
     tags text not null,
     data text not null,
@@ -72,8 +74,8 @@ create index record_by_kind on record (shelf, kind, happened_at);
 create index record_in_sight on record (shelf) where status in ('active', 'superseded') and trashed_at is null;
 create index record_by_session on record (session, turn) where session is not null;
 
-create table counter (name text primary key, value integer not null) strict;
-insert into counter values ('rev', 0);
+create table state (name text primary key, value any) strict;
+insert into state values ('rev', 0), ('model', null);
 
 create table link (
     src integer not null references record,
@@ -108,6 +110,7 @@ create index vector_by_shelf on vector (shelf, id);
 create virtual table keyword using fts5 (terms, tokenize = "ascii tokenchars '_'", columnsize = 0);
 insert into keyword (keyword, rank) values ('secure-delete', 1);
 create virtual table posting using fts5vocab (keyword, instance);
+create virtual table lexicon using fts5vocab (keyword, row);
 
 create table job (
     id integer primary key,
@@ -117,17 +120,18 @@ create table job (
     attempts integer not null default 0,
     error text
 ) strict;
+create index job_by_kind on job (kind);
 
 create table trace (
-    id integer primary key,
+    n integer primary key,
+    id text not null,
     project integer not null references project,
-    session text not null,
+    session text,
     purpose text not null,
     happened_at integer not null,
     tokens integer not null,
     data text not null
 ) strict;
-create index trace_by_session on trace (session);
 
 create table spend (
     day text not null,

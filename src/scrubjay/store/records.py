@@ -1,16 +1,19 @@
+import hashlib
 import json
+import re
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from datetime import datetime
 from typing import Any
 
 import apsw
 
 from scrubjay.privacy import Clean
-from scrubjay.record import Draft, Kind, Record, from_millis, now, to_millis
+from scrubjay.record import Draft, Record, from_millis, now, to_millis
 from scrubjay.store import jobs
 from scrubjay.store.database import Database
-from scrubjay.store.index import USER_SHELF, VISIBLE, shelved, shelves
+from scrubjay.store.filter import AMONG, Filter
+from scrubjay.store.index import USER_SHELF, VISIBLE, shelved
 from scrubjay.store.projects import Project
 from scrubjay.store.terms import index_terms
 
@@ -22,47 +25,29 @@ JOINED = {
 }
 SELECT = f"select n, {', '.join(JOINED.get(name, name) for name in FIELDS)} from record"
 DRAFTED = [field.name for field in fields(Draft) if field.name != "files"]
-INSERTED = [*DRAFTED, "key", "rev", "project", "seq", "stored_at", "words"]
+INSERTED = [*DRAFTED, "key", "rev", "project", "seq", "stored_at", "words", "digest"]
 INSERT = f"insert into record ({', '.join(INSERTED)}) values ({', '.join(f':{name}' for name in INSERTED)})"
-AMONG = "in (select value from json_each(?))"
-
-
-@dataclass(frozen=True)
-class Filter:
-    """Always leaves out other projects, and what is trashed, proposed or rejected."""
-
-    project: Project
-    kinds: Collection[Kind] = ()
-    session: str | None = None
-    before: datetime | None = None
-    by_user: bool = False
-
-    def sql(self) -> tuple[str, list[Any]]:
-        # The plus keeps SQLite from walking a whole shelf when the session's index is the short way.
-        shelf = "shelf" if self.session is None else "+shelf"
-        terms: list[tuple[object, str, Sequence[Any]]] = [
-            (True, f"{shelf} in (?, ?) and {VISIBLE}", shelves(self.project)),
-            (self.kinds, f"kind {AMONG}", [json.dumps(list(self.kinds))]),
-            (self.session is not None, "session = ?", [self.session]),
-            (self.before, "happened_at < ?", [self.before and to_millis(self.before)]),
-            (self.by_user, "(origin = 'user' or approved_at is not null)", []),
-        ]
-        used = [(sql, values) for wanted, sql, values in terms if wanted]
-        return " and ".join(sql for sql, _ in used), [value for _, values in used for value in values]
+MEASURE = re.compile(r"\b\d{1,9}(?:[.:]\d{1,9})+|\b\d{1,9}(?= ?m?s\b)")
 
 
 class Records:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, project: Project, entries: Iterable[Clean]) -> list[Clean]:
+    def add(self, project: Project, entries: Iterable[Clean], *, notice_later: bool = False) -> list[Clean]:
         """Stores, indexes and queues all or none. Returns those that were new."""
         prepared = [(clean, terms_for(clean.draft)) for clean in entries if clean.draft.text]
         if not prepared:
             return []
         with self._database.transaction() as db:
-            rev = next_rev(db)
-            return [clean for clean, terms in prepared if insert(db, project, clean, terms, rev)]
+            rev, added = next_rev(db), []
+            for clean, terms in prepared:
+                if n := insert(db, project, clean, terms, rev):
+                    added.append(clean)
+                    jobs.enqueue(db, "embed", n)
+                    if notice_later and clean.draft.kind == "prompt":
+                        jobs.enqueue(db, "notice", n)
+            return added
 
     def get(self, ids: Sequence[str]) -> list[Record]:
         """In the order asked for, from any project and from the trash."""
@@ -71,6 +56,20 @@ class Records:
 
     def numbered(self, numbers: Sequence[int]) -> dict[int, Record]:
         return self._select(f"n {AMONG}", [json.dumps(numbers)])
+
+    def texts(self, numbers: Sequence[int]) -> list[tuple[int, str]]:
+        sql = f"select n, ifnull(title, '') || char(10) || text from record where n {AMONG}"
+        return self._database.rows(sql, [json.dumps(numbers)])
+
+    def number(self, id: str) -> int:
+        return int(self._database.value("select n from record where id = ?", (id,)))
+
+    def numbers(self, filter: Filter) -> list[int]:
+        where, values = filter.sql()
+        numbers: list[int] = json.loads(
+            self._database.value(f"select json_group_array(n) from record where {where}", values)
+        )
+        return numbers
 
     def newest(self, filter: Filter, limit: int) -> list[Record]:
         where, values = filter.sql()
@@ -124,17 +123,25 @@ def terms_for(draft: Draft) -> list[str]:
     return index_terms("\n".join([draft.title or "", draft.text, *draft.tags, *draft.files]))
 
 
+def digest_of(draft: Draft) -> int | None:
+    if draft.kind != "run":
+        return None
+    command, _, output = draft.text.partition("\n")
+    alike = f"{command}\n{MEASURE.sub('0', output)}"
+    return int.from_bytes(hashlib.blake2b(alike.encode(), digest_size=7).digest())
+
+
 def next_rev(db: apsw.Connection) -> int:
-    return int(db.execute("update counter set value = value + 1 where name = 'rev' returning value").get)
+    return int(db.execute("update state set value = value + 1 where name = 'rev' returning value").get)
 
 
-def insert(db: apsw.Connection, project: Project, clean: Clean, terms: list[str], rev: int) -> bool:
+def insert(db: apsw.Connection, project: Project, clean: Clean, terms: list[str], rev: int) -> int | None:
     draft = clean.draft
     if db.execute("select 1 from record where key = ?", (clean.key,)).get:
-        return False
+        return None
     if draft.parent and not db.execute("select 1 from record where id = ?", (draft.parent,)).get:
         # Its source was stored before, under another id, and has already given what it had to give.
-        return False
+        return None
     row = {
         **vars(draft),
         "key": clean.key,
@@ -146,6 +153,7 @@ def insert(db: apsw.Connection, project: Project, clean: Clean, terms: list[str]
         "happened_at": to_millis(draft.happened_at),
         "stored_at": to_millis(now()),
         "words": len(terms),
+        "digest": digest_of(draft),
     }
     db.execute(INSERT, row)
     n = db.last_insert_rowid()
@@ -153,8 +161,7 @@ def insert(db: apsw.Connection, project: Project, clean: Clean, terms: list[str]
     db.execute("insert into keyword (rowid, terms) values (?, ?)", (n, shelved(shelf, terms)))
     for path in dict.fromkeys(draft.files):
         db.execute("insert into anchor (record, path) values (?, ?)", (n, path))
-    jobs.enqueue(db, "embed", n)
-    return True
+    return n
 
 
 def next_seq(db: apsw.Connection, project: Project, draft: Draft) -> int | None:

@@ -1,24 +1,45 @@
 import logging
+from collections.abc import Callable
 
-from scrubjay.search.embedder import Embedder
-from scrubjay.store import Store
+from scrubjay.embedding import Embedder, Keeper
+from scrubjay.errors import ModelMissing, TextRefused
+from scrubjay.record import Record
+from scrubjay.store import Job, Store
 
 log = logging.getLogger(__name__)
 
-BATCH = 16
+BATCH = 32
 
 
-def embed_some(store: Store, embedder: Embedder) -> bool:
-    """False when nothing was due."""
+def embed_some(store: Store, keeper: Keeper, give_way: Callable[[], None]) -> bool:
+    """False when nothing was due, or the model is not there."""
+    if (embedder := keeper.embedder) is None:
+        return False
     jobs = store.jobs.due("embed", BATCH)
     records, results = store.records.numbered([job.record for job in jobs]), {}
-    for job in jobs:
-        try:
-            results[job] = embedder.embed_record(records[job.record])
-        # One record that the model cannot take must not hold up those behind it.
-        except Exception as error:  # noqa: BLE001
-            log.warning("Embedding %s failed with %s", records[job.record].id, type(error).__name__)
-            store.jobs.postpone(job, error)
+    try:
+        for at in range(0, len(jobs), embedder.model.batch):
+            give_way()
+            results.update(
+                embed(store, embedder, {job: records[job.record] for job in jobs[at : at + embedder.model.batch]})
+            )
+    except ModelMissing as error:
+        keeper.failed(error)
     if results:
-        store.index.put_vectors(embedder.name, results)
+        store.index.put_vectors(embedder.model.name, results)
     return bool(jobs)
+
+
+def embed(store: Store, embedder: Embedder, batch: dict[Job, Record]) -> dict[Job, list[bytes]]:
+    try:
+        return dict(zip(batch, embedder.embed_records(list(batch.values())), strict=True))
+    # One record that the model cannot take must not hold up the others.
+    except Exception as error:
+        if isinstance(error, ModelMissing) and not isinstance(error, TextRefused):
+            raise
+        if len(batch) > 1:
+            return {done: value for job in batch for done, value in embed(store, embedder, {job: batch[job]}).items()}
+        for job, record in batch.items():
+            log.warning("Embedding %s failed with %s", record.id, type(error).__name__)
+            store.jobs.postpone(job, error)
+        return {}

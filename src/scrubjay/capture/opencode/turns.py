@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from scrubjay.capture import runs
 from scrubjay.capture.fixes import LOOK_BACK, find_fix
-from scrubjay.capture.intake import is_scrap, take_in
+from scrubjay.capture.intake import is_scrap, rules_in, take_in
 from scrubjay.capture.opencode.ledger import Reading
 from scrubjay.capture.opencode.markers import Marker
 from scrubjay.capture.opencode.transcript import Message, Reader, Session, Text
@@ -64,8 +64,8 @@ class Turn:
             ref = f"{message.id}:{position}"
             root = self.lineage[0].session.id
             draft = replace(draft, session=root, turn=turn, ref=ref, happened_at=from_millis(message.time))
-            if batch := list(take_in(self.door, draft, SOURCE, ref)):
-                yield batch
+            for clean in take_in(self.door, draft, SOURCE, ref):
+                yield [clean, *rules_in(self.door, clean.draft)]
 
     def _draft(self, message: Message, part: Text | runs.Call) -> Draft | None:
         if isinstance(part, Text) and message.role == "user":

@@ -1,6 +1,7 @@
 """Prompts with no subject. They recur word for word, so they would match old sessions perfectly, and mean nothing."""
 
-from scrubjay.search.query import Query
+from collections.abc import Iterable
+
 from scrubjay.store.terms import query_terms
 
 CHAT = """
@@ -11,8 +12,8 @@ np nvm oh ok okay oops perfect pls plz problem proceed really right say sec seco
 tell thank thanks think thx tomorrow ty ugh understood up wait want way welcome well wow wrong yeah yep yes yet yup
 bien bueno dale genial gracias hola listo perfecto sigue si vale bitte danke genau gut hallo ja mach nein passt prima
 super weiter accord bonjour ca continue merci non oui parfait salut vas va ага дальше давай ладно нет ок отлично понятно
-привет продолжай спасибо хорошо 好的 谢谢 继续 你好 可以 没问题 是的 不对 ありがとう ありがとうございます はい いいえ 了解 続けて
-お願いします こんにちは
+привет продолжай спасибо хорошо 好的 谢谢 继续 你好 可以 没问题 是的 不对
+ありがとう ありがとうございます はい いいえ 了解 続けて お願いします こんにちは
 """
 WORK = """
 add another anything apply branch break broken bug build change check clean code commit create diff done else error
@@ -25,9 +26,9 @@ CHAT_TERMS = frozenset(query_terms(CHAT))
 FILLER = CHAT_TERMS.union(query_terms(WORK))
 
 
-def is_filler(query: Query) -> bool:
-    return all(term in FILLER or (term.isdigit() and len(term) < 3) for term in query.terms)
+def has_subject(terms: Iterable[str]) -> bool:
+    return not all(term in FILLER or (term.isdigit() and len(term) < 3) for term in terms)
 
 
-def is_chat(query: Query) -> bool:
-    return set(query.terms) <= CHAT_TERMS
+def is_chat(terms: Iterable[str]) -> bool:
+    return CHAT_TERMS.issuperset(terms)

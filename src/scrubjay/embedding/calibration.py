@@ -1,0 +1,72 @@
+"""Puts any model's cosines on the default model's scale, which is the one that the silence gate was fitted on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scrubjay.embedding.model import Model, Vector
+from scrubjay.errors import ModelMissing
+
+SECONDS = 30
+# Each prompt is about its own note, and has nothing to do with the others.
+PAIRS = [
+    ("Sessions expire after thirty idle minutes.", "Why do users keep getting logged out?"),
+    ("The nightly backup is copied to a second region.", "Where do our backups end up?"),
+    ("Uploads over 50 MB go straight to object storage.", "Handle large file uploads"),
+    ("We pinned the PDF library because its new version drops fonts.", "Can I upgrade the PDF dependency?"),
+    ("Dates are stored in UTC and converted in the browser.", "The timestamp shows the wrong time zone"),
+    ("The search index is rebuilt by a cron job at four.", "New products are missing from search results"),
+    ("Flaky browser tests are retried twice in CI.", "The end-to-end suite fails at random"),
+    ("Passwords are hashed with argon2.", "Which algorithm protects stored passwords?"),
+    ("The mobile app caches the feed for offline reading.", "Does the app work without a connection?"),
+    ("Emails are queued and sent in batches of a hundred.", "The newsletter takes hours to go out"),
+    ("Migrations must not lock the orders table.", "Add an index to orders without downtime"),
+    ("The parser treats a tab as four spaces.", "Indentation is read wrongly in this file"),
+    ("Rate limits are counted for each API key, not each address.", "Why is this client being throttled?"),
+    ("Thumbnails are cropped to a square around the face.", "Profile pictures look cut off"),
+    ("The memory leak was an event listener that was never removed.", "The page gets slower the longer it is open"),
+    ("Invoices round tax on each line, not on the total.", "The bill is off by one cent"),
+    ("The sensor is polled every ten seconds to save the battery.", "The device runs out of power too fast"),
+    ("Log lines are JSON and carry the request id.", "How do I trace one request through the logs?"),
+    ("Dark mode follows the system unless the user picks a theme.", "Add a colour scheme switch to the settings"),
+    ("The training set is shuffled with a fixed seed.", "Model accuracy differs from run to run"),
+    ("The compiler needs the linker flag for static builds.", "The binary will not start on another machine"),
+    ("Deleted accounts are purged after ninety days.", "How long do we keep data when someone leaves?"),
+    ("Deadlocks came from taking the two mutexes in different orders.", "Two threads hang waiting for each other"),
+    ("Map tiles are fetched only for the visible area.", "Panning the map downloads too much"),
+]
+# The first notes again. A model that finds them is trusted beyond English.
+TRANSLATIONS = [
+    "会话在闲置三十分钟后过期。",
+    "Ночная резервная копия копируется во второй регион.",
+    "50MBを超えるアップロードは直接オブジェクトストレージに送られる。",
+]
+# What `anchors` gives for the default model. A test holds them to it.
+UNRELATED, RELATED = 0.15, 0.40
+
+
+@dataclass(frozen=True)
+class Calibration:
+    slope: float = 1
+    offset: float = 0
+    multilingual: bool = False
+
+    def __call__(self, cosines: Vector) -> Vector:
+        return cosines * np.float32(self.slope) + np.float32(self.offset)
+
+
+def calibrate(model: Model) -> Calibration:
+    notes, prompts = zip(*PAIRS, strict=True)
+    vectors = model.embed([*notes, *prompts, *TRANSLATIONS], SECONDS)
+    cosines = vectors[len(notes) :] @ vectors[: len(notes)].T
+    unrelated, related = anchors(cosines[: len(notes)])
+    if related - unrelated < 0.005:
+        raise ModelMissing(f"{model.name} cannot tell related texts from others. Choose another embeddingModel.")
+    slope = (RELATED - UNRELATED) / (related - unrelated)
+    return Calibration(slope, RELATED - slope * related, bool(cosines[len(notes) :].diagonal().min() > related))
+
+
+def anchors(cosines: Vector) -> tuple[float, float]:
+    """A high cosine for a chance pair, and an ordinary one for a true pair."""
+    others = cosines[~np.eye(len(cosines), dtype=bool)]
+    return float(others.mean() + others.std()), float(cosines.diagonal().mean())

@@ -1,0 +1,84 @@
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import httpx2
+import numpy as np
+from pydantic import BaseModel, FiniteFloat, ValidationError
+
+from scrubjay.embedding.model import Vector, unit
+from scrubjay.errors import ModelMissing, ModelSlow, TextRefused
+
+MAX_TEXTS = 64
+KEYS = {"generativelanguage.googleapis.com": "GEMINI_API_KEY", "openrouter.ai": "OPENROUTER_API_KEY"}
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+class Embedding(BaseModel):
+    embedding: list[FiniteFloat]
+    # Gemini leaves it out when it is 0.
+    index: int = 0
+
+
+class Embeddings(BaseModel):
+    data: list[Embedding]
+
+
+class Endpoint:
+    """Any server with OpenAI's embeddings API. What it is sent has passed the privacy door."""
+
+    batch = 16
+
+    def __init__(self, url: str, model: str, key_file: Path) -> None:
+        parts = urlsplit(url)
+        self._url = parts._replace(path=parts.path.rstrip("/").removesuffix("/embeddings") + "/embeddings").geturl()
+        self._host, self._model, self.name = parts.hostname or "", model, f"{model}@{parts.hostname}"
+        variable = KEYS.get(self._host, "OPENAI_API_KEY")
+        self._where_key = f"Put the key in {key_file}, or in {variable}."
+        saved = key_file.read_text("utf-8-sig", errors="replace") if key_file.is_file() else ""
+        key = saved.strip() or os.environ.get(variable, "").strip()
+        if not (key.isascii() and key.isprintable()):
+            raise ModelMissing(f"The embedding key should be one line of plain ASCII. {self._where_key}")
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
+        self._client = httpx2.Client(headers=headers, trust_env=self._host not in LOOPBACK)
+        self._dimensions: int | None = None
+
+    def close(self) -> None:
+        self._client.close()
+
+    def embed(self, texts: Sequence[str], seconds: float) -> Vector:
+        parts = [self._ask(texts[at : at + MAX_TEXTS], seconds) for at in range(0, len(texts), MAX_TEXTS)]
+        return unit(np.concatenate(parts))
+
+    def _ask(self, texts: Sequence[str], seconds: float) -> Vector:
+        try:
+            response = self._client.post(self._url, json={"model": self._model, "input": list(texts)}, timeout=seconds)
+        except httpx2.TimeoutException as error:
+            raise ModelSlow(self._fault(f"took over {seconds} s. Use a nearer one, or a local model.")) from error
+        # RuntimeError is a client that was closed under a query, when the settings changed.
+        except (httpx2.HTTPError, httpx2.InvalidURL, RuntimeError) as error:
+            raise ModelMissing(
+                self._fault(f"cannot be reached ({type(error).__name__}). Check embeddingUrl.")
+            ) from error
+        # The reply is never quoted, as it may repeat the text or the key.
+        if (status := response.status_code) in (401, 403):
+            raise ModelMissing(self._fault(f"refused the key (HTTP {status}). {self._where_key}"))
+        if status != 200:
+            fault = TextRefused if status in (400, 413, 422) else ModelMissing
+            raise fault(self._fault(f"answered HTTP {status}. Check embeddingUrl, embeddingModel and your quota."))
+        return self._vectors(response.content, len(texts))
+
+    def _vectors(self, body: bytes, count: int) -> Vector:
+        try:
+            data = sorted(Embeddings.model_validate_json(body).data, key=lambda each: each.index)
+        except ValidationError:
+            data = []
+        sizes = {len(each.embedding) for each in data} | {self._dimensions} - {None}
+        if len(data) != count or len(sizes) != 1 or 0 in sizes:
+            raise ModelMissing(self._fault("did not answer with a vector for each text. Check embeddingUrl."))
+        self._dimensions = sizes.pop()
+        return np.array([each.embedding for each in data], np.float32)
+
+    def _fault(self, what: str) -> str:
+        return f"Search goes by keyword: the embedding endpoint at {self._host} {what}"

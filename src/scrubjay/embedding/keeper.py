@@ -1,0 +1,70 @@
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from scrubjay.embedding import model_files
+from scrubjay.embedding.embedder import Embedder
+from scrubjay.embedding.local import LocalModel
+from scrubjay.embedding.model import Model, Vector
+from scrubjay.errors import ModelMissing, ModelSlow, TextRefused
+from scrubjay.settings import Settings
+
+FIRST_PAUSE, LAST_PAUSE = 2.0, 60.0
+
+
+class Keeper:
+    """Holds the embedder that the settings ask for, while it works. Without one, search goes by keyword."""
+
+    def __init__(self, key_file: Path) -> None:
+        self._key_file = key_file
+        self._wanted: tuple[bool, str, str | None] | None = None
+        self._model: Model | None = None
+        self._pause, self._retry_at = FIRST_PAUSE, 0.0
+        self.embedder: Embedder | None = None
+        self.problem: str | None = None
+
+    def follow(self, settings: Settings) -> None:
+        """Call it often. It loads, swaps or tries again only when it is time to."""
+        if (wanted := (settings.semantic, settings.embedding_model, settings.embedding_url)) != self._wanted:
+            self.embedder, self.problem, self._pause, self._retry_at = None, None, FIRST_PAUSE, 0
+            self._wanted = wanted
+            self.close()
+        if settings.semantic and self.embedder is None and time.monotonic() >= self._retry_at:
+            try:
+                self.close()
+                self._model = self._open(settings)
+                self.embedder, self.problem = Embedder(self._model), None
+            except ModelMissing as error:
+                self.failed(error)
+
+    def serves(self, settings: Settings) -> bool:
+        return self.embedder is not None and self._wanted == (True, settings.embedding_model, settings.embedding_url)
+
+    def failed(self, error: ModelMissing) -> None:
+        self.embedder, self.problem, self._retry_at = None, str(error), time.monotonic() + self._pause
+        self._pause = min(2 * self._pause, LAST_PAUSE)
+
+    def embed_query(self, embedder: Embedder, texts: Sequence[str], seconds: float) -> Vector | None:
+        try:
+            vectors = embedder.model.embed(texts, seconds)
+        except (ModelSlow, TextRefused) as error:
+            self.problem = str(error)
+        except ModelMissing as error:
+            self.failed(error)
+        else:
+            self.problem, self._pause = None, FIRST_PAUSE
+            return vectors
+        return None
+
+    def close(self) -> None:
+        if self._model:
+            self._model.close()
+        self._model = None
+
+    def _open(self, settings: Settings) -> Model:
+        if settings.embedding_url is None:
+            return LocalModel(model_files.find(settings.embedding_model))
+        # Its HTTP client takes a tenth of a second to import.
+        from scrubjay.embedding.endpoint import Endpoint
+
+        return Endpoint(settings.embedding_url, settings.embedding_model, self._key_file)

@@ -1,0 +1,59 @@
+import json
+from collections.abc import Sequence
+
+import numpy as np
+
+from scrubjay.embedding.model import Vector, unit
+from scrubjay.embedding.model_files import POOLING, TOKENIZER, ModelFiles
+from scrubjay.errors import ModelMissing
+
+MAX_TOKENS = 256
+
+
+class LocalModel:
+    """An ONNX sentence encoder."""
+
+    batch = 1
+
+    def __init__(self, files: ModelFiles) -> None:
+        try:
+            import onnxruntime
+        except ImportError as error:
+            raise ModelMissing(f"ONNX Runtime does not run here ({error}), so search goes by keyword.") from error
+        from tokenizers import Tokenizer, Truncation
+
+        self.name = files.name
+        options = onnxruntime.SessionOptions()
+        # The editor and the user's builds need the other cores.
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        try:
+            tokenizer = Tokenizer.from_file(str(files.folder / TOKENIZER))
+            tokenizer.padding, tokenizer.truncation = None, Truncation(MAX_TOKENS)
+            self._tokenizer = tokenizer.compile()
+            self._session = onnxruntime.InferenceSession(str(files.weights), options, ["CPUExecutionProvider"])
+            self._inputs = [each.name for each in self._session.get_inputs()]
+            pooling = files.folder / POOLING
+            self._by_first_token = pooling.exists() and json.loads(pooling.read_bytes()).get("pooling_mode_cls_token")
+            self._encode("Does it run?")
+        # Neither library gives its errors a base of their own.
+        except Exception as error:
+            raise ModelMissing(
+                f"The model in {files.folder} is damaged, or is no sentence encoder ({type(error).__name__}). "
+                "Delete it and run `scrubjay init`, or choose another embeddingModel."
+            ) from error
+
+    def embed(self, texts: Sequence[str], seconds: float) -> Vector:
+        """One text at a time: batches are slower, take far more memory, and change the vectors."""
+        return unit(np.array([self._encode(text) for text in texts], np.float32))
+
+    def close(self) -> None:
+        pass
+
+    def _encode(self, text: str) -> Vector:
+        ids = np.array([self._tokenizer.encode(text[: 8 * MAX_TOKENS]).ids], np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        output: Vector = self._session.run(None, {name: inputs[name] for name in self._inputs})[0][0]
+        if output.ndim == 1:
+            return output
+        pooled: Vector = output[0] if self._by_first_token else output.mean(axis=0)
+        return pooled

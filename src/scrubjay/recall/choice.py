@@ -1,0 +1,119 @@
+"""Which threads to speak of, and why."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from scrubjay.recall.gate import GATE, Strengths, strengths
+from scrubjay.recall.passage import Passage, passage_of
+from scrubjay.record import KNOWLEDGE_KINDS
+from scrubjay.search import ranking
+from scrubjay.search.conversation import Stretch, stretch_at
+from scrubjay.search.corpus import Mask
+from scrubjay.search.evidence import Evidence
+from scrubjay.search.filler import has_subject
+from scrubjay.store.traces import Candidate
+
+CANDIDATES, MAX_THREADS = 8, 3
+# Beside the best thread, another is given if it passes the gate and comes this near to the best,
+RIVAL = 0.8
+# or if it is later, is on the same subject, and comes this near: it may change what the best one says.
+AMENDMENT, SAME_SUBJECT = 0.5, 0.55
+# The answer to a direct question may be a single remark in some other session.
+REMARKS, REMARK = 10, 0.6
+ERROR_REPORT = re.compile(
+    r"\w(?:Error|Exception)\b|\b(?:Traceback|[Ee]rror[: \[]|panic|[Ff]atal|ERR|E[A-Z]{4,}\b|FAILED)"
+)
+
+
+@dataclass
+class Choice:
+    reason: str
+    passages: list[Passage] = field(default_factory=list)
+    candidates: list[Candidate] = field(default_factory=list)
+
+
+def choose(evidence: Evidence, unseen: Mask, relevant: Mask | None, recency_days: int) -> Choice:
+    """Only a `relevant` record can be the reason to speak, though any that is `unseen` may be given."""
+    corpus, query = evidence.corpus, evidence.query
+    eligible = unseen if relevant is None else unseen & relevant
+    if not has_subject(query.terms):
+        eligible = eligible & corpus.of_kind(*KNOWLEDGE_KINDS)
+    elif not ERROR_REPORT.search(query.text):
+        eligible = eligible & ~corpus.of_kind("run")
+    strength = strengths(evidence, eligible)
+    threads = ranking.best_first(strength.threads, np.isfinite(strength.threads), CANDIDATES).tolist()
+    if not threads:
+        return Choice("Silent: memory holds nothing for such a prompt that the session cannot already see.")
+    chooser = Chooser(evidence, unseen, strength)
+    for thread in threads:
+        chooser.consider(thread)
+    if chooser.best is None:
+        best = chooser.candidates[0]
+        reason = f"the best match scores {best.score:.2f}, under the gate of {GATE}"
+        return Choice(
+            f"Silent: {reason if best.score < GATE else 'nothing came of what matches'}.", [], chooser.candidates
+        )
+    if query.is_question:
+        chooser.add_remarks(eligible, recency_days)
+    reason = f"Spoke: the best match scores {chooser.top:.2f}, over the gate of {GATE}."
+    return Choice(reason, chooser.passages, chooser.candidates)
+
+
+class Chooser:
+    def __init__(self, evidence: Evidence, unseen: Mask, strength: Strengths) -> None:
+        self._evidence, self._corpus, self._unseen, self._strength = evidence, evidence.corpus, unseen, strength
+        self.best: Stretch | None = None
+        self.top = 0.0
+        self.passages: list[Passage] = []
+        self.candidates: list[Candidate] = []
+
+    def consider(self, thread: int) -> None:
+        members = np.flatnonzero(self._corpus.thread == thread)
+        anchor, score = int(members[self._strength.records[members].argmax()]), float(self._strength.threads[thread])
+        self._note(anchor, score, self._verdict(anchor, score))
+
+    def add_remarks(self, eligible: Mask, recency_days: int) -> None:
+        among = eligible & self._corpus.of_kind("prompt", "reply") & (self._strength.records >= REMARK * GATE)
+        among &= self._corpus.thread_words[self._corpus.thread] > self._corpus.words
+        for position in ranking.best_first(ranking.scores(self._evidence, recency_days), among, REMARKS).tolist():
+            stretch = stretch_at(self._evidence, position, self._unseen)
+            remark = stretch.standing(stretch.at) if stretch.conclusion else stretch.match
+            if remark and not any(remark.record in passage.needed for passage in self.passages):
+                self.passages.append(Passage([remark.record], [], [remark.record.id]))
+                self._note(remark.position, float(self._strength.records[position]), "may answer the question")
+
+    def _verdict(self, anchor: int, score: float) -> str:
+        if self.best is None:
+            return "under the gate" if score < GATE else self._take(anchor, score, "the best match")
+        if len(self.passages) >= MAX_THREADS:
+            return "weaker than those given"
+        if score >= max(GATE, RIVAL * self.top):
+            return self._take(anchor, score, "nearly as good as the best")
+        if score >= AMENDMENT * self.top and self._amends(anchor, self.best):
+            return self._take(anchor, score, "later, on the same subject as the best")
+        return "under the gate" if score < GATE else "much weaker than the best"
+
+    def _amends(self, anchor: int, best: Stretch) -> bool:
+        calibration, time = self._evidence.calibration, self._corpus.time
+        if calibration is None or time[anchor] <= time[best.match.position]:
+            return False
+        subject = stretch_at(self._evidence, anchor, self._unseen).subject
+        return bool(calibration(subject @ best.subject) >= SAME_SUBJECT)
+
+    def _take(self, anchor: int, score: float, verdict: str) -> str:
+        stretch = stretch_at(self._evidence, anchor, self._unseen)
+        if not (passage := passage_of(stretch, self._strength.records)).needed:
+            return "a run that nothing came of"
+        self.passages.append(passage)
+        if self.best is None:
+            self.best, self.top = stretch, score
+        return verdict
+
+    def _note(self, position: int, score: float, verdict: str) -> None:
+        cosine, words = float(self._evidence.best_cosine[position]), float(self._strength.words[position])
+        meaning = None if np.isnan(cosine) else round(cosine, 3)
+        self.candidates.append(
+            Candidate(int(self._corpus.n[position]), round(score, 3), meaning, round(words, 3), verdict)
+        )

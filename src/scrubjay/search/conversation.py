@@ -1,0 +1,121 @@
+"""The stretch of a session that a record is part of, and what it came to."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from scrubjay.embedding import Vector, unit
+from scrubjay.record import Record
+from scrubjay.search.corpus import Mask
+from scrubjay.search.evidence import Evidence
+from scrubjay.search.filler import has_subject
+from scrubjay.store.terms import query_terms
+
+BEFORE, AFTER = 12, 60
+# A turn this unlike the talk so far has changed the subject.
+SAME_SUBJECT, MIN_SHARED_TERMS = 0.3, 2
+MIN_CONCLUSION_TERMS = 4
+READ_CHARS = 1500
+REJECTION = re.compile(
+    r"^\W*(?:no|nope|nah|wrong|but|wait|actually)\b|\bstill (?:fail|brok|get|see|happen|the same|not|doesn|crash|time)"
+    r"|\b(?:did|does|is|was|that)(?:n['’]?t|['’]?s not| not) (?:work|help|fix|it\b|right|the)|\bsame error",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Said:
+    record: Record
+    position: int
+    vector: Vector
+
+    @cached_property
+    def terms(self) -> set[str]:
+        return set(query_terms(self.record.text[:READ_CHARS]))
+
+    @property
+    def by_user(self) -> bool:
+        return self.record.kind == "prompt" and self.record.origin == "user"
+
+
+@dataclass(frozen=True)
+class Turn:
+    said: list[Said]
+
+    @cached_property
+    def vector(self) -> Vector:
+        return unit(np.sum([each.vector for each in self.said], axis=0))
+
+    @cached_property
+    def terms(self) -> set[str]:
+        return {term for each in self.said for term in each.terms}
+
+    @cached_property
+    def answer(self) -> Said | None:
+        """The last reply that says something. Those before it are guesses, and notes on what the agent will try."""
+        replies = [each for each in reversed(self.said) if each.record.kind == "reply" and has_subject(each.terms)]
+        return next((each for each in replies if len(each.terms) >= MIN_CONCLUSION_TERMS), next(iter(replies), None))
+
+    @property
+    def rejects(self) -> bool:
+        return self.said[0].by_user and bool(REJECTION.search(self.said[0].record.text[:200]))
+
+
+@dataclass(frozen=True)
+class Stretch:
+    turns: list[Turn]
+    match: Said
+    at: int
+    """Which turn has the match."""
+
+    @property
+    def said(self) -> list[Said]:
+        return [each for turn in self.turns for each in turn.said]
+
+    @property
+    def subject(self) -> Vector:
+        return subject_of(self.turns)
+
+    @cached_property
+    def conclusion(self) -> Said | None:
+        answers = [turn.answer for turn in reversed(self.turns[self.at :]) if turn.answer]
+        return next((each for each in answers if len(each.terms) >= MIN_CONCLUSION_TERMS), next(iter(answers), None))
+
+    def standing(self, at: int) -> Said | None:
+        """That turn's answer, unless the user turned it down."""
+        return None if any(turn.rejects for turn in self.turns[at + 1 : at + 2]) else self.turns[at].answer
+
+
+def stretch_at(evidence: Evidence, position: int, among: Mask) -> Stretch:
+    """The record's turn, and those on either side of it that keep to its subject."""
+    corpus = evidence.corpus
+    positions = corpus.around(position, BEFORE, AFTER, among & ~corpus.of_kind("run"))
+    said = list(map(Said, corpus.records(positions), positions, corpus.vectors.of(positions)))
+    starts = [at for at, each in enumerate(said) if at == 0 or each.by_user]
+    turns = [Turn(said[start:end]) for start, end in pairwise([*starts, len(said)])]
+    index = positions.index(position)
+    at = first = last = sum(start <= index for start in starts) - 1
+    # Where nobody replies, as in a log of notes, there is no talk to follow.
+    if any(each.record.kind == "reply" for each in said):
+        while last + 1 < len(turns) and (
+            turns[last + 1].rejects or continues(evidence, turns[last + 1], turns[first : last + 1])
+        ):
+            last += 1
+        while first > 0 and continues(evidence, turns[first - 1], turns[first : last + 1]):
+            first -= 1
+    return Stretch(turns[first : last + 1], said[index], at - first)
+
+
+def continues(evidence: Evidence, turn: Turn, talk: list[Turn]) -> bool:
+    if not has_subject(turn.terms):
+        return True
+    if evidence.calibration and turn.vector.any():
+        return bool(evidence.calibration(turn.vector @ subject_of(talk)) >= SAME_SUBJECT)
+    return len(turn.terms & {term for each in talk for term in each.terms}) >= MIN_SHARED_TERMS
+
+
+def subject_of(turns: list[Turn]) -> Vector:
+    return unit(np.sum([turn.vector for turn in turns], axis=0))

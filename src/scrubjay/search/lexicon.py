@@ -1,0 +1,71 @@
+from collections import Counter
+from collections.abc import Collection
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scrubjay.embedding import Vector
+from scrubjay.store import Project
+from scrubjay.store.index import Index
+
+Postings = tuple[NDArray[np.int64], Vector]
+
+# The few terms that are in many records are what a query costs, so those are kept in memory.
+COMMON, MAX_KEPT = 200, 1_500_000
+MAX_LEARNED = 2000
+
+
+class Lexicon:
+    """A project's terms, and which records use them."""
+
+    def __init__(self, index: Index, project: Project) -> None:
+        self._index, self._project = index, project
+        self._kept: dict[str, Postings] = {}
+        self._words: set[str] | None = None
+
+    def postings(self, spellings: Collection[str]) -> Postings:
+        """The numbers of the records that use any of these, in order, and how often each does."""
+        found = [self._postings(term) for term in spellings]
+        if len(found) == 1:
+            return found[0]
+        numbers, at = np.unique(np.concatenate([numbers for numbers, _ in found]), return_inverse=True)
+        return numbers, np.bincount(at, np.concatenate([uses for _, uses in found])).astype(np.float32)
+
+    @property
+    def words(self) -> set[str]:
+        """The terms that are all letters."""
+        if self._words is None:
+            self._words = set(self._index.words(self._project))
+        return self._words
+
+    def learn(self, numbers: NDArray[np.int64]) -> None:
+        """These records are new."""
+        if len(numbers) > MAX_LEARNED:
+            self._kept, self._words = {}, None
+        if not self._kept and self._words is None:
+            return
+        added: dict[str, list[tuple[int, int]]] = {}
+        for number, terms in self._index.terms(numbers.tolist()):
+            if self._words is not None:
+                self._words.update(filter(str.isalpha, terms))
+            for term, uses in Counter(terms).items():
+                # It may have been read since the record was stored.
+                if term in self._kept and number > self._kept[term][0][-1]:
+                    added.setdefault(term, []).append((number, uses))
+        for term, rows in added.items():
+            (old_numbers, old_uses), new = self._kept[term], np.array(rows)
+            self._kept[term] = np.append(old_numbers, new[:, 0]), np.append(old_uses, new[:, 1].astype(np.float32))
+
+    def _postings(self, term: str) -> Postings:
+        if term in self._kept:
+            self._kept[term] = self._kept.pop(term)
+            return self._kept[term]
+        listed = np.fromstring(self._index.postings(self._project, term), np.int64, sep=",")
+        numbers, uses = np.unique(listed, return_counts=True)
+        postings = numbers, uses.astype(np.float32)
+        if len(numbers) >= COMMON:
+            self._kept[term] = postings
+            kept = sum(len(each) for each, _ in self._kept.values())
+            while kept > MAX_KEPT:
+                kept -= len(self._kept.pop(next(iter(self._kept)))[0])
+        return postings
