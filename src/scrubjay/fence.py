@@ -42,6 +42,8 @@ def find(text: str) -> Iterator[tuple[str, int, int]]:
 
 
 def remove(text: str) -> str:
+    if TAG not in text:
+        return text
     kept, at = [], 0
     for _, start, end in find(text):
         kept.append(text[at:start])

@@ -15,13 +15,14 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 KNOWLEDGE_KINDS: tuple[KnowledgeKind, ...] = get_args(KnowledgeKind)
 
 # Lower case, with no look-alikes: ids are read out and typed back by people and models.
-ID_ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
+ID_ALPHABET = b"0123456789abcdefghjkmnpqrstvwxyz"
 ID_LENGTH = 12
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+MILLISECOND = timedelta(milliseconds=1)
 
 
 def new_id() -> str:
-    return "".join(ID_ALPHABET[byte % len(ID_ALPHABET)] for byte in secrets.token_bytes(ID_LENGTH))
+    return secrets.token_bytes(ID_LENGTH).translate(ID_ALPHABET * (256 // len(ID_ALPHABET))).decode()
 
 
 def now() -> datetime:
@@ -29,7 +30,7 @@ def now() -> datetime:
 
 
 def to_millis(time: datetime) -> int:
-    return (time - EPOCH) // timedelta(milliseconds=1)
+    return (time - EPOCH) // MILLISECOND
 
 
 def from_millis(millis: int) -> datetime:

@@ -6,16 +6,15 @@ from collections.abc import Iterator
 from scrubjay.capture.remember import requests_in
 from scrubjay.privacy import REDACTED, Clean, Door
 from scrubjay.record import Draft
-from scrubjay.store.terms import IS_UNSPACED
+from scrubjay.store.terms import UNSPACED
 
-LETTERS = re.compile(r"[^\W_]")
-MIN_LETTERS = 3
+# Three letters or digits, or two in a script where that makes a word.
+ENOUGH = re.compile(rf"[^\W_][\W_]*+[^\W_][\W_]*+[^\W_]|[{UNSPACED}]{{2}}")
 
 
 def is_scrap(text: str) -> bool:
     """A slip of the keyboard, such as `re.` or `ls>`, or what is left of a text that was all private."""
-    letters = LETTERS.findall(text[:1000].replace(REDACTED, ""))
-    return len(text) < 1000 and len(letters) + sum(map(bool, map(IS_UNSPACED, letters))) < MIN_LETTERS
+    return not ENOUGH.search(text.replace(REDACTED, ""))
 
 
 def take_in(door: Door, draft: Draft, *identity: str) -> list[Clean]:

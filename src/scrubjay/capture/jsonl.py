@@ -3,7 +3,7 @@ import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from itertools import islice
+from itertools import groupby
 from pathlib import Path
 from typing import Annotated, Literal, TextIO
 
@@ -13,14 +13,15 @@ from scrubjay.capture.intake import take_in
 from scrubjay.errors import BadInput
 from scrubjay.privacy import Clean, Door, well_formed
 from scrubjay.privacy.private import Echoes
+from scrubjay.privacy.secrets import screen
 from scrubjay.record import Draft, Kind, Origin
 from scrubjay.settings import Settings, explain
 from scrubjay.store import Store
 
 MAX_LINE_CHARS = 32_000_000
 MAX_FAULTS = 1000
-BATCH = 500
 YEARS = range(1971, 2200)
+BATCH, BATCH_CHARS = 1000, 1_000_000
 ROLES: dict[str, tuple[Kind, Origin]] = {
     "user": ("prompt", "user"),
     "assistant": ("reply", "agent"),
@@ -85,11 +86,8 @@ def import_jsonl(store: Store, settings: Settings, path: Path, progress: Callabl
     """Each batch is durable when it ends, and a line is stored once, so an interrupted import can be run again."""
     result, doors = Imported(), Doors(settings)
     lines = read_lines(path, result.faults)
-    # Each line is cut to size as it is read, so that a batch of huge ones is never held whole.
-    while batch := [(line.project, doors.take_in(line)) for line in islice(lines, BATCH)]:
-        projects: dict[str, list[Clean]] = {}
-        for project, entries in batch:
-            projects.setdefault(project, []).extend(entries)
+    for batch in batches(lines):
+        projects = doors.take_in(batch)
         added = [
             new
             for name, entries in projects.items()
@@ -102,6 +100,19 @@ def import_jsonl(store: Store, settings: Settings, path: Path, progress: Callabl
     return result
 
 
+def batches(lines: Iterator[Line]) -> Iterator[list[Line]]:
+    batch: list[Line] = []
+    chars = 0
+    for line in lines:
+        batch.append(line)
+        chars += len(line.text)
+        if len(batch) >= BATCH or chars >= BATCH_CHARS:
+            yield batch
+            batch, chars = [], 0
+    if batch:
+        yield batch
+
+
 class Doors:
     """Keeps the echoes of only those sessions that have any: a file may hold a million sessions."""
 
@@ -109,13 +120,20 @@ class Doors:
         self._settings = settings
         self._echoes: dict[tuple[str, str], Echoes] = {}
 
-    def take_in(self, line: Line) -> list[Clean]:
-        session = line.project, line.session
-        door = Door(self._settings, self._echoes.get(session))
-        entries = take_in(door, line.draft(), "import", *session, line.id)
-        if door.echoes:
-            self._echoes[session] = door.echoes
-        return entries
+    def take_in(self, lines: list[Line]) -> dict[str, list[Clean]]:
+        """By project."""
+        screened = screen([text for line in lines for text in (line.text, *(line.files or ()))])
+        projects: dict[str, list[Clean]] = {}
+        for session, run in groupby(lines, lambda line: (line.project, line.session)):
+            door, entries = (
+                Door(self._settings, self._echoes.get(session), screened),
+                projects.setdefault(session[0], []),
+            )
+            for line in run:
+                entries += take_in(door, line.draft(), "import", *session, line.id)
+            if door.echoes:
+                self._echoes[session] = door.echoes
+        return projects
 
 
 def read_lines(path: Path, faults: list[str]) -> Iterator[Line]:

@@ -1,6 +1,7 @@
 import hashlib
 import json
 import re
+from collections.abc import Container
 from dataclasses import InitVar, dataclass, replace
 from typing import Any
 
@@ -13,6 +14,7 @@ from scrubjay.settings import Settings
 MAX_CHARS = 64_000
 MAX_RUN_CHARS = 8_000
 MAX_LABEL_CHARS = 1_000
+LABELS = ("title", "tags", "files", "data")
 SCANNED = 4
 UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 # A terminal's code ends in a letter, which would join the word or the secret after it and hide that.
@@ -22,7 +24,7 @@ _SEAL = object()
 
 def well_formed(text: str) -> str:
     """NUL and lone surrogates break SQLite and the tokenizer."""
-    return UNSTORABLE.sub("\ufffd", text)
+    return text if text.isascii() and "\0" not in text else UNSTORABLE.sub("\ufffd", text)
 
 
 def cut_middle(text: str, limit: int) -> str:
@@ -50,7 +52,8 @@ class Clean:
 class Door:
     """Takes private text and secrets out. It remembers them, in memory only, to catch their echoes."""
 
-    def __init__(self, settings: Settings, echoes: Echoes | None = None) -> None:
+    def __init__(self, settings: Settings, echoes: Echoes | None = None, screened: Container[str] = ()) -> None:
+        self._screened = screened
         self.settings = settings
         self.echoes = Echoes() if echoes is None else echoes
         self._patterns = [each.pattern for each in settings.secret_patterns]
@@ -80,7 +83,8 @@ class Door:
         return f"{blank(head[:kept], head_spans)}\n{blank(tail[-kept:], tail_spans)}"
 
     def _spans(self, text: str) -> list[tuple[int, int]]:
-        spans = find_secrets(text, patterns=self._patterns, builtin=self.settings.secret_detection_enabled)
+        builtin, screened = self.settings.secret_detection_enabled, text in self._screened
+        spans = find_secrets(text, patterns=self._patterns, builtin=builtin, screened=screened)
         for start, end in spans:
             self.echoes.add_secret(text[start:end])
         return spans + self.echoes.spans(text)
@@ -89,17 +93,13 @@ class Door:
         """Drafts with the same identity are stored once. With none given, the draft is new."""
         # Redact first: a cut could leave a key beyond recognition.
         text = cut_middle(self.scrub(draft.text), MAX_RUN_CHARS if draft.kind == "run" else MAX_CHARS)
-        clean = replace(
-            draft,
-            text=text.strip("\r\n") if text.strip() else "",
-            title=self._label(draft.title) or None,
-            tags=self._label(draft.tags),
-            files=self._label(draft.files),
-            data=self._label(draft.data),
+        cleaned = {
+            "text": text.strip("\r\n") if text.strip() else "",
+            **{name: self._label(value) for name in LABELS if (value := getattr(draft, name))},
             # Names given by a source are looked up again, so they stay as they are.
-            ref=draft.ref and well_formed(draft.ref),
-            session=draft.session and well_formed(draft.session),
-        )
+            **{name: well_formed(value) for name in ("ref", "session") if (value := getattr(draft, name))},
+        }
+        clean = draft if cleaned.items() <= vars(draft).items() else replace(draft, **cleaned)
         key = hashlib.blake2b(json.dumps(identity or draft.id).encode(), digest_size=16).digest()
         return Clean(clean, key, _SEAL)
 

@@ -37,6 +37,8 @@ CONTRACTION = re.compile(r"(?:n't|'s|'re|'ve|'ll|'d)$")
 
 def split_private(text: str) -> tuple[str, list[str]]:
     """The text without its private blocks, and what those blocks held."""
+    if "<" not in text:
+        return text, []
     kept: list[str] = []
     blocks: list[list[str]] = []
     depth = position = 0

@@ -7,7 +7,9 @@ is bounded or possessive, and nothing can start a match inside a run that it has
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
+
+import re2
 
 # How sure the context is. The value is secret: whatever it is; if it has a token's mix of characters;
 # unless it stands for something else; if the name and the syntax say so; if it is no ordinary word.
@@ -19,7 +21,7 @@ class Rule:
     """The secret is the group `value`, or else the whole match. A sample has it in ⟦brackets⟧."""
 
     name: str
-    hints: str  # Lower case, split at "|". The pattern runs only on text that holds one of them.
+    hints: str  # For RE2, in lower case. The pattern runs only on text that this matches.
     pattern: str
     sample: str
     check: Check = "literal"
@@ -53,11 +55,11 @@ BARE = r"""(?:[^\s"'`\\,;&]|[,;&](?![\s"'`,;&]|$|[\w -]{1,30}[=:])|\\(?![nrt"'\\
 VALUE = value(BARE)
 ARGUMENT = value(rf"(?![-|>]){BARE}")
 PASSWORD = r"pass(?:word|wd|phrase|code)?|pwd?|secret"
-KEYWORD = (
-    rf"(?P<name>(?i:(?:{PASSWORD}|token|key|credentials?|auth|pin)"
-    r"(?:[_-]?(?:base|b64|base64|value|prod|production|staging|dev|test|live|old|new|confirmation|\d{1,2}))?))"
+NAME = (
+    rf"(?:{PASSWORD}|token|key|credentials?|auth|pin)"
+    r"(?:[_-]?(?:base|b64|base64|value|prod|production|staging|dev|test|live|old|new|confirmation|\d{1,2}))?"
 )
-KEYWORD_HINTS = "pass|pw|secret|token|key|credential|auth|pin"
+KEYWORD = rf"(?P<name>(?i:{NAME}))"
 KEY_LINE = r"(?:[ \t\r\n]|\\{1,4}[nr])++(?:\d{1,6}[:\t|→] ?)?[-+>]?"
 MIX = "aB3dE9fG2h"
 
@@ -189,7 +191,7 @@ RULES = (
     ),
     Rule(
         "assignment",
-        KEYWORD_HINTS,
+        rf"""{NAME}[\\"'`\]* \t?]*[:=：]""",
         rf"{KEYWORD}{CLOSE}(?:\]|\*\*)?(?:: ?(?:str|[Ss]tring|&str)(?= ?=))?"
         rf"(?P<operator>[ \t]{{0,40}}+(?::=|=>|\?=|=(?!=)|:(?!:)|：)(?:\*\*(?= ))?[ \t]{{0,40}}+){VALUE}",
         "export DB_PASSWORD=⟦pw⟧ && run",
@@ -197,14 +199,14 @@ RULES = (
     ),
     Rule(
         "name and value",
-        KEYWORD_HINTS,
+        rf"{NAME}\W+value",
         rf"""{KEYWORD}{CLOSE}(?P<operator>,?\s{{1,40}}+{CLOSE}(?i:value){CLOSE}[:=] ?){VALUE}""",
         "- name: DB_PASSWORD\n  value: ⟦hunter2⟧",
         "assigned",
     ),
     Rule(
         "default or header argument",
-        "env|eader",
+        r"""(?:env|eader)[\w.]*\(["']""",
         rf"""(?:[Ee]nv|environ\.\w{{1,10}}|[Hh]eader|[Hh]eaders?\.\w{{1,6}})\(["'][\w-]{{0,60}}?{KEYWORD}["']"""
         rf"""(?P<operator>, ?)(?=["']){VALUE}""",
         'os.getenv("DB_PASSWORD", "⟦hunter2⟧")',
@@ -219,7 +221,7 @@ RULES = (
     ),
     Rule(
         "prose",
-        KEYWORD_HINTS,
+        rf"{NAME}[: \t]",
         rf"{KEYWORD}(?P<operator>(?: (?:for|of|on|to)(?: [\w.@/-]{{1,40}}){{1,4}}?(?= is| was|:))?"
         r"(?:(?: (?:is|was|to|be|now|still|set|changed|will|should|just)){1,3}:?|:)?[ \t]{1,20}+)" + VALUE,
         "the password is ⟦hunter2!⟧, I think",
@@ -234,9 +236,18 @@ ENV_LINE = re.compile(
     re.MULTILINE,
 )
 
-HINTS = [(hint, index) for index, rule in enumerate(RULES) for hint in rule.hints.split("|")]
+
+def hint_set() -> Any:
+    hints = re2.Set.SearchSet()
+    for rule in RULES:
+        hints.Add(rule.hints)
+    hints.Compile()
+    return hints
+
+
+HINTS = hint_set()
 
 
 def rules_for(text: str) -> list[Rule]:
-    lowered = text.lower()
-    return [RULES[index] for index in {index for hint, index in HINTS if hint in lowered}]
+    """One pass over the text, however many rules there are."""
+    return [RULES[index] for index in HINTS.Match(text.lower()) or ()]

@@ -2,8 +2,10 @@
 
 import re
 import threading
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 import re2
@@ -75,16 +77,17 @@ def warm() -> None:
 
 
 def find_secrets(
-    text: str, *, patterns: Sequence[str] = (), builtin: bool = True, env_file: bool = False
+    text: str, *, patterns: Sequence[str] = (), builtin: bool = True, env_file: bool = False, screened: bool = False
 ) -> list[Span]:
     """The spans of the secret values, in order and without overlaps.
 
     `patterns` are RE2 expressions, and apply even without the `builtin` detection.
     With `env_file`, every value of a NAME=value line is secret, bar switches and small numbers.
+    `screened` says that the text has passed `screen`.
     """
     spans = [match.span() for pattern in patterns for match in _compile(pattern).finditer(text)]
     if builtin:
-        spans += _scanner_spans(text)
+        spans += [] if screened else _scanner_spans(text)
         for rule in rules_for(text):
             spans += rule_spans(rule, text)
     if env_file:
@@ -94,6 +97,15 @@ def find_secrets(
     # A pattern that matches inside an earlier blank must not nest a new one in it.
     blanks = {match.span() for match in BLANKS.finditer(text)}
     return [span for span in merge([*spans, *blanks]) if span not in blanks]
+
+
+def screen(texts: Sequence[str]) -> set[str]:
+    """Those in which Kingfisher finds nothing. A call to it costs as much as scanning twenty short texts does."""
+    starts = list(accumulate((len(text) + 2 for text in texts), initial=0))
+    suspect = set()
+    for start, end in _scanner_spans("\n\n".join(texts)):
+        suspect.update(texts[bisect_right(starts, start) - 1 : bisect_right(starts, end)])
+    return set(texts) - suspect
 
 
 def blank(text: str, spans: Iterable[Span]) -> str:

@@ -1,3 +1,4 @@
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -18,8 +19,10 @@ class Job:
     record: int
 
 
-def enqueue(db: apsw.Connection, kind: JobKind, record: int) -> None:
-    db.execute("insert into job (kind, record, due_at) values (?, ?, 0)", (kind, record))
+def enqueue(db: apsw.Connection, kind: JobKind, records: list[int]) -> None:
+    db.execute(
+        "insert into job (kind, record, due_at) select ?, value, 0 from json_each(?)", (kind, json.dumps(records))
+    )
 
 
 def finish(db: apsw.Connection, job: Job) -> None:

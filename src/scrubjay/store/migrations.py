@@ -28,7 +28,8 @@ create table session (
 ) strict, without rowid;
 
 create table record (
-    n integer primary key autoincrement,
+    -- Rows are blanked, never deleted, so a number is never used twice.
+    n integer primary key,
     id text not null unique,
     key blob not null unique,
     rev integer not null,

@@ -1,21 +1,16 @@
-import hashlib
 import json
-import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import fields
 from datetime import datetime
 from typing import Any
 
-import apsw
-
 from scrubjay.privacy import Clean
-from scrubjay.record import Draft, Record, from_millis, now, to_millis
-from scrubjay.store import jobs
+from scrubjay.record import Record, from_millis, now, to_millis
 from scrubjay.store.database import Database
 from scrubjay.store.filter import AMONG, Filter
-from scrubjay.store.index import USER_SHELF, VISIBLE, shelved
+from scrubjay.store.index import VISIBLE
+from scrubjay.store.insert import Row, insert, next_rev
 from scrubjay.store.projects import Project
-from scrubjay.store.terms import index_terms
 
 FIELDS = [field.name for field in fields(Record)]
 TIMES = [name for name in FIELDS if name.endswith(("_at", "_until"))]
@@ -24,10 +19,6 @@ JOINED = {
     "files": "(select json_group_array(path) from anchor where anchor.record = record.n)",
 }
 SELECT = f"select n, {', '.join(JOINED.get(name, name) for name in FIELDS)} from record"
-DRAFTED = [field.name for field in fields(Draft) if field.name != "files"]
-INSERTED = [*DRAFTED, "key", "rev", "project", "seq", "stored_at", "words", "digest"]
-INSERT = f"insert into record ({', '.join(INSERTED)}) values ({', '.join(f':{name}' for name in INSERTED)})"
-MEASURE = re.compile(r"\b\d{1,9}(?:[.:]\d{1,9})+|\b\d{1,9}(?= ?m?s\b)")
 
 
 class Records:
@@ -36,18 +27,10 @@ class Records:
 
     def add(self, project: Project, entries: Iterable[Clean], *, notice_later: bool = False) -> list[Clean]:
         """Stores, indexes and queues all or none. Returns those that were new."""
-        prepared = [(clean, terms_for(clean.draft)) for clean in entries if clean.draft.text]
-        if not prepared:
+        if not (rows := [Row.of(clean) for clean in entries if clean.draft.text]):
             return []
         with self._database.transaction() as db:
-            rev, added = next_rev(db), []
-            for clean, terms in prepared:
-                if n := insert(db, project, clean, terms, rev):
-                    added.append(clean)
-                    jobs.enqueue(db, "embed", n)
-                    if notice_later and clean.draft.kind == "prompt":
-                        jobs.enqueue(db, "notice", n)
-            return added
+            return insert(db, project, rows, notice_later)
 
     def get(self, ids: Sequence[str]) -> list[Record]:
         """In the order asked for, from any project and from the trash."""
@@ -117,62 +100,6 @@ class Records:
 
     def _select(self, where: str, values: Sequence[Any]) -> dict[int, Record]:
         return {n: to_record(row) for n, *row in self._database.rows(f"{SELECT} where {where}", values)}
-
-
-def terms_for(draft: Draft) -> list[str]:
-    return index_terms("\n".join([draft.title or "", draft.text, *draft.tags, *draft.files]))
-
-
-def digest_of(draft: Draft) -> int | None:
-    if draft.kind != "run":
-        return None
-    command, _, output = draft.text.partition("\n")
-    alike = f"{command}\n{MEASURE.sub('0', output)}"
-    return int.from_bytes(hashlib.blake2b(alike.encode(), digest_size=7).digest())
-
-
-def next_rev(db: apsw.Connection) -> int:
-    return int(db.execute("update state set value = value + 1 where name = 'rev' returning value").get)
-
-
-def insert(db: apsw.Connection, project: Project, clean: Clean, terms: list[str], rev: int) -> int | None:
-    draft = clean.draft
-    if db.execute("select 1 from record where key = ?", (clean.key,)).get:
-        return None
-    if draft.parent and not db.execute("select 1 from record where id = ?", (draft.parent,)).get:
-        # Its source was stored before, under another id, and has already given what it had to give.
-        return None
-    row = {
-        **vars(draft),
-        "key": clean.key,
-        "rev": rev,
-        "project": project.id,
-        "seq": next_seq(db, project, draft),
-        "tags": json.dumps(draft.tags, ensure_ascii=False),
-        "data": json.dumps(draft.data, ensure_ascii=False),
-        "happened_at": to_millis(draft.happened_at),
-        "stored_at": to_millis(now()),
-        "words": len(terms),
-        "digest": digest_of(draft),
-    }
-    db.execute(INSERT, row)
-    n = db.last_insert_rowid()
-    shelf = USER_SHELF if draft.scope == "user" else project.id
-    db.execute("insert into keyword (rowid, terms) values (?, ?)", (n, shelved(shelf, terms)))
-    for path in dict.fromkeys(draft.files):
-        db.execute("insert into anchor (record, path) values (?, ?)", (n, path))
-    return n
-
-
-def next_seq(db: apsw.Connection, project: Project, draft: Draft) -> int | None:
-    if draft.session is None or draft.kind == "commit":
-        return None
-    db.execute(
-        "insert into session (project, id, started_at, active_at, records) values (?1, ?2, ?3, ?3, 1) on conflict do"
-        " update set started_at = min(started_at, ?3), active_at = max(active_at, ?3), records = records + 1",
-        (project.id, draft.session, to_millis(draft.happened_at)),
-    )
-    return int(db.execute("select records from session where project = ? and id = ?", (project.id, draft.session)).get)
 
 
 def to_record(row: Sequence[Any]) -> Record:

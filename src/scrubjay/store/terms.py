@@ -10,7 +10,7 @@ from itertools import chain, pairwise
 
 import Stemmer
 
-MAX_WORD = 80
+MAX_WORD, MAX_TOKENS = 80, 40_000
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 UNSPACED = f"\u0e00-\u0eff\u3005\u3041-\u30fa\u30fc-\u30ff\uac00-\ud7af{HAN}"
 WORD = re.compile(rf"[{UNSPACED}]+|[^\W{UNSPACED}]+")
@@ -48,7 +48,22 @@ def index_terms(text: str) -> list[str]:
 
 
 def query_terms(text: str) -> list[str]:
-    return list(chain.from_iterable(map(terms_of, WORD.findall(unicodedata.normalize("NFKC", text)))))
+    return list(chain.from_iterable(map(TOKENS.__getitem__, text.split())))
+
+
+class Tokens(dict[str, tuple[str, ...]]):
+    """The terms of whatever stands between spaces. Most of a text is looked up here without running any Python."""
+
+    def __missing__(self, token: str) -> tuple[str, ...]:
+        terms = tuple(chain.from_iterable(map(terms_of, WORD.findall(unicodedata.normalize("NFKC", token)))))
+        if len(self) >= MAX_TOKENS:
+            self.clear()
+        if len(token) <= MAX_WORD:
+            self[token] = terms
+        return terms
+
+
+TOKENS = Tokens()
 
 
 def terms_of(word: str) -> tuple[str, ...]:
@@ -57,7 +72,7 @@ def terms_of(word: str) -> tuple[str, ...]:
     return spaced_terms(word[:MAX_WORD])
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=10_000)
 def spaced_terms(word: str) -> tuple[str, ...]:
     parts = [fold(part) for part in JOINT.split(word) if part]
     if len(parts) > 1:
