@@ -49,7 +49,7 @@ def choose(evidence: Evidence, unseen: Mask, relevant: Mask | None, recency_days
     chooser = Chooser(evidence, unseen, strength)
     for thread in threads:
         chooser.consider(thread)
-    if chooser.best is None:
+    if not chooser.taken:
         best = chooser.candidates[0]
         reason = f"the best match scores {best.score:.2f}, under the gate of {GATE}"
         return Choice(
@@ -64,7 +64,7 @@ def choose(evidence: Evidence, unseen: Mask, relevant: Mask | None, recency_days
 class Chooser:
     def __init__(self, evidence: Evidence, unseen: Mask, strength: Strengths) -> None:
         self._evidence, self._corpus, self._unseen, self._strength = evidence, evidence.corpus, unseen, strength
-        self.best: Stretch | None = None
+        self.taken: list[Stretch] = []
         self.top = 0.0
         self.passages: list[Passage] = []
         self.candidates: list[Candidate] = []
@@ -85,30 +85,31 @@ class Chooser:
                 self._note(remark.position, float(self._strength.records[position]), "may answer the question")
 
     def _verdict(self, anchor: int, score: float) -> str:
-        if self.best is None:
+        if not self.taken:
             return "under the gate" if score < GATE else self._take(anchor, score, "the best match")
         if len(self.passages) >= MAX_THREADS:
             return "weaker than those given"
         if score >= max(GATE, RIVAL * self.top):
             return self._take(anchor, score, "nearly as good as the best")
-        if score >= AMENDMENT * self.top and self._amends(anchor, self.best):
-            return self._take(anchor, score, "later, on the same subject as the best")
+        if score >= AMENDMENT * self.top and self._amends(anchor):
+            return self._take(anchor, score, "later, and on the same subject")
         return "under the gate" if score < GATE else "much weaker than the best"
 
-    def _amends(self, anchor: int, best: Stretch) -> bool:
+    def _amends(self, anchor: int) -> bool:
         calibration, time = self._evidence.calibration, self._corpus.time
-        if calibration is None or time[anchor] <= time[best.match.position]:
+        earlier = [each.subject for each in self.taken if time[each.match.position] < time[anchor]]
+        if calibration is None or not earlier:
             return False
         subject = stretch_at(self._evidence, anchor, self._unseen).subject
-        return bool(calibration(subject @ best.subject) >= SAME_SUBJECT)
+        return bool(calibration(np.array(earlier) @ subject).max() >= SAME_SUBJECT)
 
     def _take(self, anchor: int, score: float, verdict: str) -> str:
         stretch = stretch_at(self._evidence, anchor, self._unseen)
         if not (passage := passage_of(stretch, self._strength.records)).needed:
             return "a run that nothing came of"
         self.passages.append(passage)
-        if self.best is None:
-            self.best, self.top = stretch, score
+        self.taken.append(stretch)
+        self.top = max(self.top, score)
         return verdict
 
     def _note(self, position: int, score: float, verdict: str) -> None:

@@ -13,15 +13,17 @@ import numpy as np
 from scrubjay.embedding import Vector
 from scrubjay.privacy.private import common_words
 from scrubjay.record import KNOWLEDGE_KINDS
-from scrubjay.search.corpus import Mask
+from scrubjay.search.corpus import Corpus, Mask
 from scrubjay.search.evidence import Evidence
 from scrubjay.search.ranking import DAYS_AFTER, DAYS_BEFORE
 from scrubjay.store.terms import stem
 
-GATE = 0.81
-WORDS = 0.5
+GATE = 0.8
+WORDS, UNBACKED_WORDS = 0.5, 0.6
 # Someone chose to keep a note, so it is more likely to matter than any one stretch of talk.
 NOTE = 0.22
+# So is a commit that gives its reasons. One of a single line has little to tell.
+COMMIT, EXPLAINED = 0.17, 30
 IDENTIFIER = DATED = 0.1
 # A long thread has more chances to match by accident, and so has a prompt of very few words.
 BREVITY, LONG_THREAD, FEW_TERMS = 0.04, 500, 0.2
@@ -50,13 +52,21 @@ def strengths(evidence: Evidence, eligible: Mask) -> Strengths:
     if evidence.calibration and not evidence.calibration.multilingual and evidence.query.is_foreign:
         meaning = (meaning - FOREIGN_COSINE) / (1 - FOREIGN_COSINE)
     meaning = np.where(np.isnan(meaning), covered + UNREAD, meaning)
-    words = WORDS * covered + IDENTIFIER * naming(evidence)
-    size = np.minimum(corpus.thread_words[corpus.thread] + 1, LONG_THREAD)
-    meaning += NOTE * corpus.of_kind(*KNOWLEDGE_KINDS) + BREVITY * np.log(LONG_THREAD / size)
+    # Long texts share many words by chance, so words count only as far as the meaning bears them out.
+    words = WORDS * np.minimum(covered, np.maximum(2 * meaning, UNBACKED_WORDS)) + IDENTIFIER * naming(evidence)
+    meaning += standing(corpus)
     meaning += DATED * evidence.dated(DAYS_BEFORE, DAYS_AFTER) * evidence.query.is_question
     meaning -= FEW_TERMS / (1 + len(evidence.query.terms))
     meaning, words = np.where(eligible, meaning, -np.inf), np.where(eligible, words, 0)
     return Strengths(meaning + words, corpus.best_of_thread(meaning) + corpus.best_of_thread(words), covered)
+
+
+def standing(corpus: Corpus) -> Vector:
+    """What speaks for a record before any prompt is known."""
+    size = np.minimum(corpus.thread_words[corpus.thread] + 1, LONG_THREAD)
+    usual = NOTE * corpus.of_kind(*KNOWLEDGE_KINDS) + BREVITY * np.log(LONG_THREAD / size)
+    explained = COMMIT * np.minimum(corpus.words / EXPLAINED, 1)
+    return np.where(corpus.of_kind("commit"), explained, usual).astype(np.float32)
 
 
 def coverage(evidence: Evidence) -> Vector:
