@@ -19,7 +19,7 @@ from tests.hosts import offline  # noqa: E402
 VENV, NODE_MODULES = ROOT / ".venv", ROOT / "node_modules"
 FETCH_MODEL = """
 from scrubjay.errors import ModelMissing
-from scrubjay.search import model_files
+from scrubjay.embedding import model_files
 try:
     model_files.cached()
 except ModelMissing:

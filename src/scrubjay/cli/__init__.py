@@ -22,14 +22,26 @@ app.command(records.why)
 app.command(records.import_, name="import")
 
 
+def passing_on(tokens: list[str]) -> list[str]:
+    """All that follows `start` is OpenCode's, even `--help`, unless it begins with a flag of our own."""
+    if tokens[:1] == ["start"] and tokens[1:2] not in ([], ["--no-launch"], ["--help"], ["-h"], ["--"]):
+        return ["start", "--", *tokens[1:]]
+    return tokens
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        app()
+        app(passing_on(sys.argv[1:]))
     except ScrubjayError as error:
         warn(str(error))
         sys.exit(1)
     except BrokenPipeError:
         # The reader has gone, as `head` does. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        warn(
+            f"Cannot use {error.filename or 'the current folder'}: {error.strerror}. Check that it is there, and yours."
+        )
+        sys.exit(1)
