@@ -102,7 +102,7 @@ def find_secrets(
 def screen(texts: Sequence[str]) -> set[str]:
     """Those in which Kingfisher finds nothing. A call to it costs as much as scanning twenty short texts does."""
     starts = list(accumulate((len(text) + 2 for text in texts), initial=0))
-    suspect = set()
+    suspect: set[str] = set()
     for start, end in _scanner_spans("\n\n".join(texts)):
         suspect.update(texts[bisect_right(starts, start) - 1 : bisect_right(starts, end)])
     return set(texts) - suspect
