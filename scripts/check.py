@@ -18,12 +18,10 @@ from tests.hosts import offline  # noqa: E402
 
 VENV, NODE_MODULES = ROOT / ".venv", ROOT / "node_modules"
 FETCH_MODEL = """
-from scrubjay.errors import ModelMissing
 from scrubjay.embedding import model_files
-try:
-    model_files.cached()
-except ModelMissing:
-    model_files.download()
+from scrubjay.settings import DEFAULT_MODEL
+if model_files.is_to_download(DEFAULT_MODEL):
+    model_files.download(DEFAULT_MODEL)
 """
 
 

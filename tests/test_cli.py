@@ -185,3 +185,13 @@ def test_status_shows_the_running_worker_and_its_problems(served):
     configure(served, toolCapture="some")
     shown = scrubjay("status").stdout
     assert f"pid {lifecycle.running(served, 60).pid}" in shown and f"Problem  {served.settings}: toolCapture" in shown
+
+
+def test_a_note_is_explained_forgotten_and_restored():
+    id = scrubjay("save", "Releases are cut from stable-7", "--tag", "git", "--project", "shop").stdout.strip()
+    assert id in scrubjay("why", "Which branch are releases cut from?", "--project", "shop").stdout
+    scrubjay("forget", id)
+    assert id not in scrubjay("search", "releases", "--project", "shop").stdout
+    scrubjay("restore", id)
+    assert id in scrubjay("search", "releases", "--tag", "git", "--project", "shop").stdout
+    assert id not in scrubjay("search", "releases", "--until", "2020-01-01", "--project", "shop").stdout

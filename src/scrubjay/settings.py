@@ -37,6 +37,12 @@ def valid_address(address: str) -> str:
     return "127.0.0.1" if address == "localhost" else str(ipaddress.ip_address(address))
 
 
+def valid_model(model: str) -> str:
+    if not re.match(r"[\w~/\\@]", model):
+        raise ValueError("should be a model's name, or the full path of its folder")
+    return model
+
+
 def valid_url(url: str) -> str:
     if (parts := urlsplit(url)).scheme not in ("http", "https") or not parts.hostname:
         raise ValueError("should be an address such as http://localhost:11434/v1")
@@ -55,7 +61,7 @@ class Settings(BaseModel):
     worker_bind: Annotated[str, AfterValidator(valid_address)] = "127.0.0.1"
     semantic_search_enabled: bool = True
     chroma_db_enabled: bool = True
-    embedding_model: str = Field(DEFAULT_MODEL, min_length=1)
+    embedding_model: Annotated[str, AfterValidator(valid_model)] = DEFAULT_MODEL
     embedding_url: Annotated[str, AfterValidator(valid_url)] | None = None
 
     secret_detection_enabled: bool = True

@@ -11,6 +11,7 @@ from opencode_databases import shell
 from support import configure, eventually, git
 
 from scrubjay import Memory
+from scrubjay.errors import BadSettings
 
 
 def texts(records):
@@ -176,7 +177,9 @@ def test_one_bad_marker_is_reported_and_holds_up_no_other(host, captured, keywor
 def test_capture_waits_while_the_settings_are_broken(host, captured, home):
     home.settings.write_text('{"autosaveEnabled": fals')
     host.turn(host.session(), "First question")
-    assert not captured()
+    with pytest.raises(BadSettings):
+        captured()
+    assert len(list(home.markers.iterdir())) == 1
     configure(home)
     assert texts(captured()) == ["First question"]
 

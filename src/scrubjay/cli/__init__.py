@@ -18,6 +18,8 @@ app.command(worker.stop)
 app.command(worker.status)
 app.command(records.search)
 app.command(records.save)
+app.command(records.forget)
+app.command(records.restore)
 app.command(records.why)
 app.command(records.import_, name="import")
 

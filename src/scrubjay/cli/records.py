@@ -111,6 +111,28 @@ def save(
     print(call("save", project, text=" ".join(text), title=title, kind=kind, scope=scope, tags=tags)["id"])
 
 
+def forget(*ids: Words) -> None:
+    """Move records to the trash, where neither search nor recall finds them.
+
+    Parameters
+    ----------
+    ids
+        As `search` prints them.
+    """
+    print(f"Moved {counted(len(call('forget', None, ids=ids)['ids']), 'record')} to the trash.")
+
+
+def restore(*ids: Words) -> None:
+    """Bring records back from the trash.
+
+    Parameters
+    ----------
+    ids
+        As they were given to `forget`.
+    """
+    print(f"Restored {counted(len(call('restore', None, ids=ids)['ids']), 'record')}.")
+
+
 def why(*prompt: str, limit: int = 1, project: str | None = None, as_json: AsJson = False) -> None:
     """Show why memory spoke or kept silent at the last prompt, or what it would do for this one.
 

@@ -78,6 +78,7 @@ TABLE: list[Operation[Any]] = [
         "Search earlier sessions of this project: decisions, fixes, notes and commands. Gives snippets with ids.",
         Search,
         search,
+        "{hits: [{id, ref, kind, title, origin, scope, session, happened_at, snippet, score, flags, repeats}]}",
         for_model=True,
     ),
     Operation(
@@ -85,7 +86,15 @@ TABLE: list[Operation[Any]] = [
         "Show what came before and after a record. Give one of id, session, time and query.",
         Timeline,
         timeline,
+        "{records: [{id, ref, kind, title, origin, scope, session, happened_at, snippet}]}",
         for_model=True,
     ),
-    Operation("why", "Explain what a prompt would be given, or what was given earlier.", Why, why),
+    Operation(
+        "why",
+        "Explain what a prompt would be given. With none, explain what was given earlier: in the project, in a session, "
+        "or where the injection or one of its records has this id.",
+        Why,
+        why,
+        "{injections: [{id, session, purpose, happened_at, reason, tokens, ids, gate, candidates}]}",
+    ),
 ]

@@ -45,6 +45,8 @@ class Operation(Generic[Taken]):
     description: str
     arguments: type[Taken]
     handler: Callable[[Memory, Taken], Reply]
+    reply: str
+    """Its shape, for the reference page."""
     for_model: bool = False
 
     def call(self, memory: Memory, body: bytes | str) -> Reply:

@@ -56,15 +56,29 @@ def status(memory: Memory, _: Arguments) -> Reply:
 
 
 TABLE: list[Operation[Any]] = [
-    Operation("get", "Read whole records by id.", Ids, get, for_model=True),
+    Operation(
+        "get",
+        "Read whole records by id.",
+        Ids,
+        get,
+        "{records: [{id, text, kind, origin, status, trashed_at, ...}]}",
+        for_model=True,
+    ),
     Operation(
         "save",
         "Keep a lasting, checked fact or decision for later sessions, if the code does not already show it.",
         Save,
         save,
+        "{id, text}",
         for_model=True,
     ),
-    Operation("forget", "Move records to the trash.", Ids, forget),
-    Operation("restore", "Bring records back from the trash.", Ids, restore),
-    Operation("status", "Count records and waiting work, and list any problems.", Arguments, status),
+    Operation("forget", "Move records to the trash.", Ids, forget, "{ids}"),
+    Operation("restore", "Bring records back from the trash.", Ids, restore, "{ids}"),
+    Operation(
+        "status",
+        "Count records and waiting work, and list any problems.",
+        Arguments,
+        status,
+        "{records, pending, semantic, problems}",
+    ),
 ]

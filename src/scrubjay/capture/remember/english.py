@@ -305,6 +305,7 @@ ENGLISH = Language(
             "(?:if|whether|we|about)",
             "Maybe we switch to Vite going forward.",
         ),
+        Cue("\\A(?:they|it) (?:must|should|can|will) (?:always|never)", "They must never show up in the output."),
         Cue(
             "you (?:break|broke|forget|forgot|mess|ignore|keep \\w+ing)(?<!if you break)",
             "Every time you break it, give up.",
