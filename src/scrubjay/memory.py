@@ -187,16 +187,15 @@ class Memory:
         if not (id or query or session or time):
             raise BadInput("Say where to look: give `id`, `session`, `time` or `query`.")
         if id:
-            record = self.get(self._known([id]))[0]
+            project, directory = self.get(self._known([id]))[0].project, None
         elif query:
             if not (hits := self.search(query, limit=1, session=session, project=project, directory=directory)):
                 return []
-            record = hits[0].record
-        else:
-            with self._searcher.corpus(self._place(project, directory).project) as corpus:
-                return around_time(corpus, time and span_of(time)[0], session, *depths)
-        with self._searcher.corpus(self._place(record.project, None).project) as corpus:
-            return around_record(corpus, self._store.records.number(record.id), *depths)
+            id = hits[0].record.id
+        with self._searcher.corpus(self._place(project, directory).project) as corpus:
+            if id:
+                return around_record(corpus, self._store.records.number(id), *depths)
+            return around_time(corpus, time and span_of(time)[0], session, *depths)
 
     def get(self, ids: Sequence[str]) -> list[Record]:
         """From any project, and from the trash. Unknown ids are left out."""

@@ -41,8 +41,8 @@ TRANSLATIONS = [
     "Ночная резервная копия копируется во второй регион.",
     "50MBを超えるアップロードは直接オブジェクトストレージに送られる。",
 ]
-# What `anchors` gives for the default model. A test holds them to it.
-UNRELATED, RELATED = 0.15, 0.40
+# What `chance` gives for the default model. A test holds them to it.
+CHANCE_MEAN, CHANCE_SPREAD = 0.06, 0.09
 
 
 @dataclass(frozen=True)
@@ -59,14 +59,15 @@ def calibrate(model: Model) -> Calibration:
     notes, prompts = zip(*PAIRS, strict=True)
     vectors = model.embed([*notes, *prompts, *TRANSLATIONS], SECONDS)
     cosines = vectors[len(notes) :] @ vectors[: len(notes)].T
-    unrelated, related = anchors(cosines[: len(notes)])
-    if related - unrelated < 0.005:
+    (mean, spread), related = chance(cosines[: len(notes)]), float(cosines.diagonal().mean())
+    if spread < 1e-4 or related < mean + spread:
         raise ModelMissing(f"{model.name} cannot tell related texts from others. Choose another embeddingModel.")
-    slope = (RELATED - UNRELATED) / (related - unrelated)
-    return Calibration(slope, RELATED - slope * related, bool(cosines[len(notes) :].diagonal().min() > related))
+    # Matched on chance pairs, not true ones: a weaker model should speak less often, not more wrongly.
+    slope = CHANCE_SPREAD / spread
+    return Calibration(slope, CHANCE_MEAN - slope * mean, bool(cosines[len(notes) :].diagonal().min() > related))
 
 
-def anchors(cosines: Vector) -> tuple[float, float]:
-    """A high cosine for a chance pair, and an ordinary one for a true pair."""
+def chance(cosines: Vector) -> tuple[float, float]:
+    """The mean and the spread of the pairs that do not belong together."""
     others = cosines[~np.eye(len(cosines), dtype=bool)]
-    return float(others.mean() + others.std()), float(cosines.diagonal().mean())
+    return float(others.mean()), float(others.std())

@@ -33,7 +33,7 @@ class Endpoint:
     def __init__(self, url: str, model: str, key_file: Path) -> None:
         parts = urlsplit(url)
         self._url = parts._replace(path=parts.path.rstrip("/").removesuffix("/embeddings") + "/embeddings").geturl()
-        self._host, self._model, self.name = parts.hostname or "", model, f"{model}@{parts.hostname}"
+        self._host, self._model = parts.hostname or "", model
         variable = KEYS.get(self._host, "OPENAI_API_KEY")
         self._where_key = f"Put the key in {key_file}, or in {variable}."
         saved = key_file.read_text("utf-8-sig", errors="replace") if key_file.is_file() else ""
@@ -43,6 +43,11 @@ class Endpoint:
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         self._client = httpx2.Client(headers=headers, trust_env=self._host not in LOOPBACK)
         self._dimensions: int | None = None
+
+    @property
+    def name(self) -> str:
+        """With the size of its vectors, once it has answered: some servers run one model whatever is asked for."""
+        return f"{self._model}@{self._host}" + (f"/{self._dimensions}" if self._dimensions else "")
 
     def close(self) -> None:
         self._client.close()

@@ -8,10 +8,12 @@ Vector = NDArray[np.float32]
 
 
 class Model(Protocol):
-    name: str
-    """Stored with each vector. Vectors under two names are never compared."""
     batch: int
     """How many records to give it at once."""
+
+    @property
+    def name(self) -> str:
+        """Stored with each vector. Vectors under two names are never compared."""
 
     def embed(self, texts: Sequence[str], seconds: float) -> Vector:
         """A unit vector for each text. Only a model that is reached over the network heeds the deadline."""

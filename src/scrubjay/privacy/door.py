@@ -27,6 +27,11 @@ def well_formed(text: str) -> str:
     return text if text.isascii() and "\0" not in text else UNSTORABLE.sub("\ufffd", text)
 
 
+def bare(text: str) -> str:
+    """Without a terminal's codes, and without memory that was given earlier."""
+    return fence.remove(COLOUR.sub("", well_formed(text)))
+
+
 def cut_middle(text: str, limit: int) -> str:
     """A command and a question come first; an error and a conclusion come last."""
     if len(text) <= limit:
@@ -59,7 +64,7 @@ class Door:
         self._patterns = [each.pattern for each in settings.secret_patterns]
 
     def scrub(self, text: str, *, env_file: bool = False) -> str:
-        text, blocks = split_private(fence.remove(COLOUR.sub("", well_formed(text))))
+        text, blocks = split_private(bare(text))
         for block in blocks:
             self.echoes.add_block(block)
         spans = self._spans(text)
@@ -70,7 +75,7 @@ class Door:
 
     def scrub_ends(self, text: str, limit: int) -> str:
         """For a query, which cannot wait for all of a huge paste to be scanned."""
-        text, blocks = split_private(well_formed(text))
+        text, blocks = split_private(bare(text))
         for block in blocks:
             self.echoes.add_block(cut_middle(block, SCANNED * limit))
         if len(text) <= SCANNED * limit:
@@ -79,7 +84,8 @@ class Door:
         margin, kept = SCANNED * limit // 2, limit // 2
         head, tail = text[:margin], text[-margin:]
         head_spans = [(start, min(end, kept)) for start, end in self._spans(head) if start < kept]
-        tail_spans = [(max(start + kept - margin, 0), end + kept - margin) for start, end in self._spans(tail)]
+        dropped = margin - kept
+        tail_spans = [(max(start - dropped, 0), end - dropped) for start, end in self._spans(tail) if end > dropped]
         return f"{blank(head[:kept], head_spans)}\n{blank(tail[-kept:], tail_spans)}"
 
     def _spans(self, text: str) -> list[tuple[int, int]]:

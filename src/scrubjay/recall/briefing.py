@@ -36,9 +36,7 @@ def briefing(store: Store, project: Project, view: InView, tokens: int, compacte
 
 
 def add(page: Page, record: Record, chars: int, heading: str) -> None:
-    # Chinese and Japanese take about a token for each character, which is three bytes.
-    if page.add(record, text := fence.shorten(record.text, chars), heading):
-        page.limit -= len(text.encode()) - len(text)
+    page.add(record, fence.shorten(record.text, chars), heading)
 
 
 def current(records: list[Record]) -> Iterator[Record]:

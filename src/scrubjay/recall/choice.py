@@ -25,6 +25,8 @@ REMARKS, REMARK = 10, 0.6
 ERROR_REPORT = re.compile(
     r"\w(?:Error|Exception)\b|\b(?:Traceback|[Ee]rror[: \[]|panic|[Ff]atal|ERR|E[A-Z]{4,}\b|FAILED)"
 )
+STACK_FRAME = re.compile(r'^[ \t]+(?:File "|at \S)', re.MULTILINE)
+ERROR_NAME = re.compile(r"\b\w+(?:Error|Exception)\b")
 
 
 @dataclass
@@ -55,10 +57,17 @@ def choose(evidence: Evidence, unseen: Mask, relevant: Mask | None, recency_days
         return Choice(
             f"Silent: {reason if best.score < GATE else 'nothing came of what matches'}.", [], chooser.candidates
         )
-    if query.is_question:
+    chooser.add_afterthoughts()
+    if query.is_question and relevant is None:
         chooser.add_remarks(eligible, recency_days)
     reason = f"Spoke: the best match scores {chooser.top:.2f}, over the gate of {GATE}."
     return Choice(reason, chooser.passages, chooser.candidates)
+
+
+def are_other_errors(*texts: str) -> bool:
+    """Any two stack traces from one program look alike, by their words and to the model."""
+    first, second = (set(ERROR_NAME.findall(text)) if STACK_FRAME.search(text) else set() for text in texts)
+    return bool(first and second) and first.isdisjoint(second)
 
 
 class Chooser:
@@ -73,6 +82,17 @@ class Chooser:
         members = np.flatnonzero(self._corpus.thread == thread)
         anchor, score = int(members[self._strength.records[members].argmax()]), float(self._strength.threads[thread])
         self._note(anchor, score, self._verdict(anchor, score))
+
+    def add_afterthoughts(self) -> None:
+        """A session may turn to other work, and then come back and change what it had settled."""
+        corpus, strength = self._corpus, self._strength.records
+        for stretch in list(self.taken):
+            end = stretch.said[-1].position
+            later = (corpus.thread == corpus.thread[end]) & (corpus.time > corpus.time[end])
+            for anchor in ranking.best_first(strength, later & (strength >= AMENDMENT * self.top), 1).tolist():
+                if self._amends(anchor):
+                    score = float(strength[anchor])
+                    self._note(anchor, score, self._take(anchor, score, "later, and on the same subject"))
 
     def add_remarks(self, eligible: Mask, recency_days: int) -> None:
         among = eligible & self._corpus.of_kind("prompt", "reply") & (self._strength.records >= REMARK * GATE)
@@ -105,6 +125,8 @@ class Chooser:
 
     def _take(self, anchor: int, score: float, verdict: str) -> str:
         stretch = stretch_at(self._evidence, anchor, self._unseen)
+        if are_other_errors(self._evidence.query.text, stretch.match.record.text):
+            return "the trace of another error"
         if not (passage := passage_of(stretch, self._strength.records)).needed:
             return "a run that nothing came of"
         self.passages.append(passage)

@@ -44,7 +44,7 @@ class InView:
 
 @dataclass
 class Page:
-    """Fills a fence up to a size."""
+    """Fills a fence up to a size in bytes, by which tokens are estimated."""
 
     purpose: fence.Purpose
     limit: int
@@ -53,15 +53,14 @@ class Page:
 
     @property
     def room(self) -> int:
-        return self.limit - len(fence.wrap(self.purpose, self.lines))
+        return self.limit - len(fence.wrap(self.purpose, self.lines).encode())
 
-    def add(self, record: Record, text: str, heading: str | None = None) -> bool:
+    def add(self, record: Record, text: str, heading: str | None = None) -> None:
         lines = [heading] if heading and heading not in self.lines else []
         lines.append(fence.entry(record, text))
-        if fits := sum(len(line) + 1 for line in lines) <= self.room:
+        if sum(len(line.encode()) + 1 for line in lines) <= self.room:
             self.lines += lines
             self.ids.append(record.id)
-        return fits
 
     def context(self) -> Context:
         return Context(fence.wrap(self.purpose, self.lines), tuple(self.ids)) if self.ids else Context()

@@ -45,10 +45,12 @@ class Sheet:
         if record.id in self.entries or any(record.text in said for said in self._said):
             return True
         text, allowed = record.text, min(self._room - 1, max(int(self._limit * RECORD_SHARE), MIN_CHARS))
-        while (over := len(entry := fence.entry(record, text)) - allowed) > 0:
-            size = min(len(text) - over, allowed) if len(text) < 2 * allowed else allowed
-            if not may_cut or size < MIN_CHARS // 2:
+        label = len(fence.entry(record, ""))
+        while len(entry := fence.entry(record, text)) > allowed:
+            if not may_cut or allowed - label < MIN_CHARS // 2:
                 return False
+            # In proportion, since an entry indents each line and drops the blank ones.
+            size = len(text) * (allowed - label) // (len(entry) - label)
             text = excerpt(record.text, set(self._query.terms), size)
         self.entries[record.id] = entry
         self._said.append(text)

@@ -10,7 +10,8 @@ Period = tuple[date, date]
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "few": 3, "couple of": 2}
+NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+COUNTS = {"a": 1, "couple of": 2, "few": 3} | {word: count for count, word in enumerate(NUMBERS, 1)}
 DAYS_IN = {"day": 1, "week": 7, "month": 30, "year": 365}
 # A month or a day with no year is that one in any of so many years.
 YEARS_BACK = 10
@@ -22,14 +23,14 @@ COUNT, UNIT = rf"(?P<count>[0-9]{{1,3}}|{'|'.join(COUNTS)})", r"(?P<unit>day|wee
 FORMS = [
     re.compile(rf"\b(?P<since>since )?(?:{form})\b")
     for form in (
-        rf"{YEAR}-(?P<number>[01][0-9])-{DAY}",
+        rf"{YEAR}-(?P<number>[01][0-9])(?:-{DAY}(?:t[0-9:.]+z?)?)?(?!-)",
         rf"{DAY} (?:of )?{MONTH},? ?{YEAR}",
         rf"{MONTH}\.? {DAY}, ?{YEAR}",
         rf"{MONTH}\.? {DAY} {YEAR}",
         rf"{MONTH},? (?:of )?{YEAR}",
         rf"(?:(?<=since )|(?:on|the) ){DAY} (?:of )?{MONTH}",
         rf"{MONTH}\.? {DAY}(?![.:-][0-9])",
-        rf"(?:(?<=since )|(?:in|during|last|this|from|of|early|late|mid)[ -]){MONTH}",
+        rf"(?:(?<=since )|(?:in|during|last|from|early|late|mid|(?:this|of)(?! may))[ -]){MONTH}",
         rf"(?:(?<=since )|(?:in|during) ){YEAR}(?![.-][0-9]| ?(?:ms|bytes|rows|lines))",
         rf"{COUNT} {UNIT} (?P<ago>ago)",
         rf"(?:last|past) {COUNT} {UNIT}|(?:the last|past) (?P<span>week|month|year)",
@@ -49,7 +50,7 @@ def periods_in(text: str, today: date) -> tuple[list[Period], str]:
             found = list(periods_of({name: value for name, value in match.groupdict().items() if value}, today))
             periods += [(found[0][0], today + timedelta(1))] if match["since"] and found else found
         rest = form.sub(" ", rest)
-    return periods, rest
+    return [(start, end) for start, end in periods if start < end], rest
 
 
 def periods_of(named: dict[str, str], today: date) -> Iterator[Period]:

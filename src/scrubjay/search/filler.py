@@ -1,6 +1,7 @@
 """Prompts with no subject. They recur word for word, so they would match old sessions perfectly, and mean nothing."""
 
 from collections.abc import Iterable
+from itertools import product
 
 from scrubjay.store.terms import query_terms
 
@@ -21,9 +22,17 @@ everything explain fail failure file finish first fix format going happen help i
 lint new next nothing off open option out pass plan pr previous pull push quick read ready redo remaining request rerun
 rest result resume retry revert review run ship show something start status step still stop stuff suite summarise
 summarize summary task test thing time today try two undo update use warning work write
+arregla cambios corre ejecuta errores haz nuevo otra pruebas sube vez anderungen aus behebe fehler fuhre nochmal starte
+corrige encore erreurs lance relance еще закоммить запусти запушь изменения исправь ошибки раз снова тесты
+"""
+UNSPACED_WORK = """
+运行 执行 跑 测试 提交 推送 修复 错误 代码 修改 检查 构建 重试 再 一下 一遍 一次 请 帮我 并 吧
+テスト 実行 コミット プッシュ ビルド エラー 修正 変更 確認 もう一度 を して ください
 """
 CHAT_TERMS = frozenset(query_terms(CHAT))
-FILLER = CHAT_TERMS.union(query_terms(WORK))
+# In a script without spaces, a term may also straddle two words.
+JOINS = {first[-1] + second[0] for first, second in product(UNSPACED_WORK.split(), repeat=2)}
+FILLER = CHAT_TERMS.union(query_terms(WORK + UNSPACED_WORK), JOINS)
 
 
 def has_subject(terms: Iterable[str]) -> bool:

@@ -7,7 +7,7 @@ from functools import cached_property
 from scrubjay.record import now
 from scrubjay.search.dates import Period, periods_in
 from scrubjay.search.filler import has_subject
-from scrubjay.store.terms import ENGLISH_STOPS, JOINT, OTHER_STOPS, WORD, fold, query_terms, terms_of
+from scrubjay.store.terms import ENGLISH_STOPS, IS_UNSPACED, JOINT, OTHER_STOPS, WORD, fold, query_terms, terms_of
 
 MAX_TERMS = 96
 MAX_CLAUSES, MIN_CLAUSE_TERMS = 4, 4
@@ -80,4 +80,6 @@ def ends(items: list[str], limit: int) -> list[str]:
 
 def plain(text: str) -> str:
     """For finding a phrase, whatever its case, spacing and punctuation."""
-    return " ".join(WORD.findall(text.casefold()))
+    words = WORD.findall(text.casefold().replace("_", " "))
+    # Spaces keep a match to whole words, where the script has any.
+    return "".join(word if IS_UNSPACED(word) else f" {word} " for word in words)

@@ -1,4 +1,5 @@
 import json
+import posixpath
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -40,7 +41,7 @@ class Filter:
             (self.area, "area = ?", [self.area]),
             (self.scope, "scope = ?", [self.scope]),
             *((True, HAS_TAG, [tag]) for tag in self.tags),
-            (self.file, HAS_FILE, [self.file and self.file.strip("/")]),
+            (self.file, HAS_FILE, [self.file and posixpath.normpath(self.file).strip("/")]),
             (self.source, "source = ?", [self.source]),
             (self.since, "happened_at >= ?", [self.since and to_millis(self.since)]),
             (self.before, "happened_at < ?", [self.before and to_millis(self.before)]),
