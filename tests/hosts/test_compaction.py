@@ -58,6 +58,7 @@ def test_a_turn_that_overflows_is_carried_on_and_captured(host):
     assert_told_once(after)
     assert "walnut" in host.user.texts(session.folder, "run")[0]
     assert host.user.texts(session.folder, "reply")[-1] == "They are parked."
+    assert host.user.texts(session.folder, "prompt").count(QUESTION) == 1
 
 
 def test_nothing_is_lost_or_told_twice_when_recent_turns_are_kept(version, user, model):

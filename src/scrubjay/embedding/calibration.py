@@ -42,7 +42,7 @@ TRANSLATIONS = [
     "50MBを超えるアップロードは直接オブジェクトストレージに送られる。",
 ]
 # What `chance` gives for the default model. A test holds them to it.
-CHANCE_MEAN, CHANCE_SPREAD = 0.06, 0.09
+CHANCE_MEAN, CHANCE_SPREAD = 0.065, 0.085
 
 
 @dataclass(frozen=True)

@@ -91,8 +91,8 @@ TABLE: list[Operation[Any]] = [
     ),
     Operation(
         "why",
-        "Explain what a prompt would be given. With none, explain what was given earlier: in the project, in a session, "
-        "or where the injection or one of its records has this id.",
+        "Explain what a prompt would be given. With none, explain what was given earlier: in the project, "
+        "in a session, or where the injection or one of its records has this id.",
         Why,
         why,
         "{injections: [{id, session, purpose, happened_at, reason, tokens, ids, gate, candidates}]}",

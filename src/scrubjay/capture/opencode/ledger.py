@@ -22,13 +22,23 @@ class Ledger:
     stored: set[str] = field(default_factory=set)
 
     def read_on(self, reader: Reader, ids: Iterable[str], settings: Settings) -> None:
-        door, turn = Door(settings, self.echoes), None
+        door, turn, previous = Door(settings, self.echoes), None, None
         for id in ids:
             if (id not in self.turns or id in self.unfinished) and (message := reader.message(id)):
                 listen(door, message)
-                self.turns[id] = id if message.role == "user" or turn is None else turn
+                replayed = message.role == "user" and is_replay(reader, message, previous, turn)
+                self.turns[id] = id if (message.role == "user" and not replayed) or turn is None else turn
+                if replayed:
+                    self.stored.add(id)
                 (self.unfinished.discard if message.done else self.unfinished.add)(id)
-            turn = self.turns.get(id, turn)
+            turn, previous = self.turns.get(id, turn), id
+
+
+def is_replay(reader: Reader, prompt: Message, previous: str | None, turn: str | None) -> bool:
+    """When a request overflows, OpenCode 1 compacts and then sends the turn's prompt again, as a new message."""
+    before = reader.message(previous) if previous else None
+    first = reader.message(turn) if turn and before and before.role == "summary" else None
+    return first is not None and first.parts == prompt.parts
 
 
 def listen(door: Door, message: Message) -> None:

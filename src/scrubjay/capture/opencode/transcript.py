@@ -10,7 +10,7 @@ import apsw
 
 from scrubjay.capture.runs import Call
 
-Role = Literal["user", "assistant", "other"]
+Role = Literal["user", "assistant", "summary", "other"]
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Message:
     id: str
     time: int
     role: Role
-    """A user's message begins a turn. Summaries and what OpenCode says on the user's behalf are "other"."""
+    """A user's message begins a turn. What OpenCode says on the user's behalf is "other"."""
     parts: Sequence[Text | Call] = ()
     files: Sequence[str] = ()
     done: bool = True

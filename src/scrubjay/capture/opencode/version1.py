@@ -59,7 +59,7 @@ class Reader1:
                 return prompt_from(id, time, parts, done=bool(rows(self._db, FOLLOWED, id)))
             done = "completed" in info["time"]
             if info.get("summary") is True:
-                return Message(id, time, "other", done=done)
+                return Message(id, time, "summary", done=done)
             said = [part_from(part) for part in parts if part["type"] == "tool" or is_said(part)]
             return Message(id, time, "assistant", said, done=done)
         return None
