@@ -35,6 +35,12 @@ def test_a_long_reply_is_recalled_by_any_part(memory, before):
     assert point in project.recall("Why does the ledger export drop rows with a null currency?").text
 
 
+def test_a_reply_that_is_cut_keeps_its_verdict(memory):
+    reply = f"A: I compared each message broker for order events. {padding(80)}\n\nVerdict: go with RabbitMQ."
+    text = among_other_work(memory, session(QUEUE[0], reply)).recall("What broker do order events go through?").text
+    assert "I compared each" in text and "[…]" in text and "Verdict: go with RabbitMQ." in text
+
+
 ASKED = "U: Webhook deliveries to the partner time out since this morning"
 GUESS = "A: The webhook timeouts are probably caused by slow DNS lookups for the partner host."
 FINDING = "A: The cause was an expired TLS certificate on our proxy. I renewed it, and webhook deliveries succeed."
@@ -47,8 +53,9 @@ FINDING = "A: The cause was an expired TLS certificate on our proxy. I renewed i
         [ASKED, GUESS, "U: No, lookups are quick. Look again.", FINDING],
         [ASKED, GUESS, "U: That didn't help", FINDING, "U: thanks", "A: You're welcome!"],
         [ASKED, GUESS, "U: still failing", "A: Then it may be slow DNS on the proxy.", "U: nope", FINDING],
+        [ASKED, GUESS, *(f"A: Let me read candidate file number {n} next." for n in range(70)), FINDING],
     ],
-    ids=["one turn", "turned down", "thanked", "two guesses"],
+    ids=["one turn", "turned down", "thanked", "two guesses", "a very long turn"],
 )
 @pytest.mark.parametrize("prompt", ["Webhooks to the partner are timing out again", "Why did the webhooks time out?"])
 def test_the_conclusion_is_given_in_place_of_the_guesses(memory, talk, prompt):
@@ -116,6 +123,12 @@ def test_a_pasted_stack_trace_finds_the_earlier_fix(crashed, form):
     assert "default tax zone" in text and text.count("KeyError") <= 1
 
 
+def test_a_shells_complaint_finds_the_earlier_fix(memory):
+    complaint = "sh: node-gyp: command not found"
+    talk = session("U: Build it", f"T: $ npm ci\n{complaint}", "A: I added build-essential and python3 to the image.")
+    assert "build-essential" in among_other_work(memory, talk).recall(complaint).text
+
+
 def test_another_stack_trace_finds_nothing(crashed):
     other = (
         'Traceback (most recent call last):\n  File "/srv/shop/mail/send.py", line 12, in deliver\n'
@@ -162,6 +175,8 @@ ROUTINE = [
     "fix the lint errors",
     "what's the status?",
     "try again",
+    "refactor this",
+    "what does this function do?",
     "go with option 2",
     "ejecuta los tests",
     "запусти тесты",
@@ -266,7 +281,7 @@ def test_a_forgotten_note_is_not_recalled_until_it_is_restored(memory):
 
 @pytest.fixture(scope="module")
 def crowded(memory):
-    project = among_other_work(memory, session(*RETENTION, *AMENDED), session(*RETENTION[:1], f"A: {padding(90)}"))
+    project = among_other_work(memory, session(*RETENTION, *AMENDED), session(RETENTION[0], f"A: {padding(90)}"))
     for kind in ("login", "payment", "admin"):
         project.note(f"We keep {kind} audit logs for a year.\n" + "- see\n" * 40)
     return project
@@ -283,9 +298,13 @@ def test_budgets_are_never_exceeded(crowded, chars, items):
 
 
 @pytest.mark.parametrize("rest", [padding(100), "\n".join("x" * 3000), "\n\n\n\n".join(["a b"] * 900)], ids=len)
-@pytest.mark.parametrize("chars", [400, 4000])
-def test_a_note_that_is_too_long_is_cut_rather_than_dropped(memory, rest, chars):
-    project = Project(memory)
-    project.note(f"Invoices are numbered by year, and invoice numbers are never reused.\n\n{rest}")
+@pytest.mark.parametrize("chars", [500, 4000])
+@pytest.mark.parametrize("kind", ["note", "reply"])
+def test_a_record_that_is_too_long_is_cut_rather_than_dropped(memory, rest, chars, kind):
+    project, whole = Project(memory), f"Invoices are numbered by year, and invoice numbers are never reused.\n\n{rest}"
+    if kind == "note":
+        project.note(whole)
+    else:
+        project.add(session("U: How are invoices numbered?", f"A: {whole}"))
     text = project.set(max_context_chars=chars).recall("How are invoices numbered, and are numbers reused?").text
     assert "numbered by year" in text and "[…]" in text and len(text) <= chars

@@ -24,6 +24,7 @@ AMENDMENT, SAME_SUBJECT = 0.5, 0.55
 REMARKS, REMARK = 10, 0.6
 ERROR_REPORT = re.compile(
     r"\w(?:Error|Exception)\b|\b(?:Traceback|[Ee]rror[: \[]|panic|[Ff]atal|ERR|E[A-Z]{4,}\b|FAILED)"
+    r"|: (?i:[\w ]{0,20}(?:not found|no such|denied|refused|failed|cannot))"
 )
 STACK_FRAME = re.compile(r'^[ \t]+(?:File "|at \S)', re.MULTILINE)
 ERROR_NAME = re.compile(r"\b\w+(?:Error|Exception)\b")

@@ -1,5 +1,7 @@
 """Fits passages into the room there is."""
 
+import re
+
 from scrubjay import fence
 from scrubjay.recall.context import Context
 from scrubjay.recall.passage import Passage
@@ -9,7 +11,8 @@ from scrubjay.search.excerpt import excerpt
 
 # Of the room: the most that one record may take, and how far a passage is filled with what only helps.
 RECORD_SHARE, FIRST_SHARE, OTHER_SHARE = 0.6, 0.35, 0.15
-MIN_CHARS = 200
+MIN_CHARS, ENDING_SHARE = 200, 0.3
+BROKEN_START = re.compile(r"^[^\n]{0,150}?(?:[.!?]\s|[\n。])(?=\s*\S)")
 
 
 def pack(passages: list[Passage], query: Query, limit: int, items: int) -> Context:
@@ -28,6 +31,15 @@ def pack(passages: list[Passage], query: Query, limit: int, items: int) -> Conte
     oldest_first = sorted(passages, key=lambda passage: passage.needed[0].happened_at)
     ids = tuple(dict.fromkeys(id for passage in oldest_first for id in passage.order if id in sheet.entries))
     return Context(fence.wrap("recall", [sheet.entries[id] for id in ids]), ids) if ids else Context()
+
+
+def cut(record: Record, terms: set[str], size: int) -> str:
+    """A reply comes to its point at the end, whichever part of it matches."""
+    if record.kind != "reply":
+        return excerpt(record.text, terms, size)
+    ending = BROKEN_START.sub("", record.text[-int(size * ENDING_SHARE) - 1 :])
+    part = excerpt(record.text.removesuffix(ending), terms, size - len(ending) - len(fence.CUT) - 1)
+    return f"{part.removesuffix(fence.CUT).rstrip()}{fence.CUT} {ending.lstrip()}"
 
 
 class Sheet:
@@ -51,7 +63,7 @@ class Sheet:
                 return False
             # In proportion, since an entry indents each line and drops the blank ones.
             size = len(text) * (allowed - label) // (len(entry) - label)
-            text = excerpt(record.text, set(self._query.terms), size)
+            text = cut(record, set(self._query.terms), size)
         self.entries[record.id] = entry
         self._said.append(text)
         self._room -= len(entry) + 1

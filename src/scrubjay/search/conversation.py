@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from scrubjay.search.evidence import Evidence
 from scrubjay.search.filler import has_subject
 from scrubjay.store.terms import query_terms
 
-BEFORE, AFTER = 12, 60
+BEFORE, AFTER, LAST_REPLIES = 12, 60, 3
 # A turn this unlike the talk so far has changed the subject.
 SAME_SUBJECT, MIN_SHARED_TERMS = 0.3, 2
 MIN_CONCLUSION_TERMS = 4
@@ -92,11 +92,14 @@ class Stretch:
 def stretch_at(evidence: Evidence, position: int, among: Mask) -> Stretch:
     """The record's turn, and those on either side of it that keep to its subject."""
     corpus = evidence.corpus
-    positions = corpus.around(position, BEFORE, AFTER, among & ~corpus.of_kind("run"))
+    positions = corpus.around(position, BEFORE, len(corpus), among & ~corpus.of_kind("run"))
+    index = positions.index(position)
+    # A turn may run on far beyond what is read, and its answer comes last.
+    unread = list(takewhile(corpus.of_kind("reply").__getitem__, positions[index + AFTER + 1 :]))
+    positions = positions[: index + AFTER + 1] + unread[-LAST_REPLIES:]
     said = list(map(Said, corpus.records(positions), positions, corpus.vectors.of(positions)))
     starts = [at for at, each in enumerate(said) if at == 0 or each.by_user]
     turns = [Turn(said[start:end]) for start, end in pairwise([*starts, len(said)])]
-    index = positions.index(position)
     at = first = last = sum(start <= index for start in starts) - 1
     # Where nobody replies, as in a log of notes, there is no talk to follow.
     if any(each.record.kind == "reply" for each in said):
