@@ -27,8 +27,8 @@ def folder(tmp_path):
 def test_the_scale_of_the_gate_is_the_default_models_own():
     model = LocalModel(model_files.find())
     notes, prompts = (model.embed(texts, 0) for texts in zip(*calibration.PAIRS, strict=True))
-    expected = calibration.UNRELATED, calibration.RELATED
-    assert calibration.anchors(prompts @ notes.T) == pytest.approx(expected, abs=0.01)
+    expected = calibration.CHANCE_MEAN, calibration.CHANCE_SPREAD
+    assert calibration.chance(prompts @ notes.T) == pytest.approx(expected, abs=0.004)
     assert not calibration.calibrate(model).multilingual
 
 
