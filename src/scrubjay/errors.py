@@ -8,6 +8,10 @@ class BadInput(ScrubjayError):
     code = "bad_input"
 
 
+class TooLarge(BadInput):
+    code = "too_large"
+
+
 class NotFound(ScrubjayError):
     code = "not_found"
 

@@ -15,7 +15,7 @@ MAX_CHARS = 64_000
 MAX_RUN_CHARS = 8_000
 MAX_LABEL_CHARS = 1_000
 LABELS = ("title", "tags", "files", "data")
-SCANNED = 4
+SCANNED, MAX_QUERY_BLOCKS = 4, 20
 UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 # A terminal's code ends in a letter, which would join the word or the secret after it and hide that.
 COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -76,8 +76,8 @@ class Door:
     def scrub_ends(self, text: str, limit: int) -> str:
         """For a query, which cannot wait for all of a huge paste to be scanned."""
         text, blocks = split_private(bare(text))
-        for block in blocks:
-            self.echoes.add_block(cut_middle(block, SCANNED * limit))
+        for block in list(dict.fromkeys(blocks))[:MAX_QUERY_BLOCKS]:
+            self.echoes.add_block(cut_middle(block, limit))
         if len(text) <= SCANNED * limit:
             return cut_middle(self.scrub(text), limit)
         # Each end is scanned with a wide margin, and cut only then, so that no key is cut beyond recognition.

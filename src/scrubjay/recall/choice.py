@@ -5,14 +5,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from scrubjay.recall.gate import GATE, Strengths, strengths
+from scrubjay.recall.gate import GATE, Strengths, is_routine, strengths
 from scrubjay.recall.passage import Passage, passage_of
 from scrubjay.record import KNOWLEDGE_KINDS
 from scrubjay.search import ranking
 from scrubjay.search.conversation import Stretch, stretch_at
 from scrubjay.search.corpus import Mask
 from scrubjay.search.evidence import Evidence
-from scrubjay.search.filler import has_subject
 from scrubjay.store.traces import Candidate
 
 CANDIDATES, MAX_THREADS = 8, 3
@@ -20,6 +19,8 @@ CANDIDATES, MAX_THREADS = 8, 3
 RIVAL = 0.8
 # or if it is later, is on the same subject, and comes this near: it may change what the best one says.
 AMENDMENT, SAME_SUBJECT = 0.5, 0.55
+# A question asked again must not get the next best answer, just because the best is in view.
+RUNNER_UP = 0.75
 # The answer to a direct question may be a single remark in some other session.
 REMARKS, REMARK = 10, 0.6
 ERROR_REPORT = re.compile(
@@ -37,15 +38,15 @@ class Choice:
     candidates: list[Candidate] = field(default_factory=list)
 
 
-def choose(evidence: Evidence, unseen: Mask, relevant: Mask | None, recency_days: int) -> Choice:
+def choose(evidence: Evidence, unseen: Mask, given: Mask, relevant: Mask | None, recency_days: int) -> Choice:
     """Only a `relevant` record can be the reason to speak, though any that is `unseen` may be given."""
     corpus, query = evidence.corpus, evidence.query
     eligible = unseen if relevant is None else unseen & relevant
-    if not has_subject(query.terms):
+    if is_routine(query):
         eligible = eligible & corpus.of_kind(*KNOWLEDGE_KINDS)
     elif not ERROR_REPORT.search(query.text):
         eligible = eligible & ~corpus.of_kind("run")
-    strength = strengths(evidence, eligible)
+    strength = strengths(evidence, eligible, given)
     threads = ranking.best_first(strength.threads, np.isfinite(strength.threads), CANDIDATES).tolist()
     if not threads:
         return Choice("Silent: memory holds nothing for such a prompt that the session cannot already see.")
@@ -53,16 +54,20 @@ def choose(evidence: Evidence, unseen: Mask, relevant: Mask | None, recency_days
     for thread in threads:
         chooser.consider(thread)
     if not chooser.taken:
-        best = chooser.candidates[0]
-        reason = f"the best match scores {best.score:.2f}, under the gate of {GATE}"
-        return Choice(
-            f"Silent: {reason if best.score < GATE else 'nothing came of what matches'}.", [], chooser.candidates
-        )
+        return Choice(silence(chooser.candidates[0], strength.given), [], chooser.candidates)
     chooser.add_afterthoughts()
     if query.is_question and relevant is None:
         chooser.add_remarks(eligible, recency_days)
     reason = f"Spoke: the best match scores {chooser.top:.2f}, over the gate of {GATE}."
     return Choice(reason, chooser.passages, chooser.candidates)
+
+
+def silence(best: Candidate, given: float) -> str:
+    if given >= GATE:
+        return "Silent: the session has already been given what matches."
+    if best.score < GATE:
+        return f"Silent: the best match scores {best.score:.2f}, under the gate of {GATE}."
+    return "Silent: nothing came of what matches."
 
 
 def are_other_errors(*texts: str) -> bool:
@@ -106,6 +111,8 @@ class Chooser:
                 self._note(remark.position, float(self._strength.records[position]), "may answer the question")
 
     def _verdict(self, anchor: int, score: float) -> str:
+        if GATE <= score < RUNNER_UP * self._strength.given and not self.taken:
+            return "much weaker than what was given before"
         if not self.taken:
             return "under the gate" if score < GATE else self._take(anchor, score, "the best match")
         if len(self.passages) >= MAX_THREADS:

@@ -15,13 +15,16 @@ from scrubjay.privacy.private import common_words
 from scrubjay.record import KNOWLEDGE_KINDS
 from scrubjay.search.corpus import Corpus, Mask
 from scrubjay.search.evidence import Evidence
+from scrubjay.search.filler import has_subject
+from scrubjay.search.query import Query
 from scrubjay.search.ranking import DAYS_AFTER, DAYS_BEFORE
 from scrubjay.store.terms import stem
 
 GATE = 0.8
 WORDS, UNBACKED_WORDS = 0.5, 0.6
-# Someone chose to keep a note, so it is more likely to matter than any one stretch of talk.
-NOTE = 0.22
+# Someone chose to keep a note, so it is more likely to matter than any one stretch of talk. And being short,
+# it is asked after in other words.
+NOTE, NOTE_WORDS = 0.3, 0.25
 # So is a commit that gives its reasons. One of a single line has little to tell.
 COMMIT, EXPLAINED = 0.17, 30
 IDENTIFIER = DATED = 0.1
@@ -43,9 +46,11 @@ class Strengths:
     records: Vector
     threads: Vector
     words: Vector
+    given: float
+    """The best among what the session has been given already."""
 
 
-def strengths(evidence: Evidence, eligible: Mask) -> Strengths:
+def strengths(evidence: Evidence, eligible: Mask, given: Mask) -> Strengths:
     corpus = evidence.corpus
     covered = coverage(evidence)
     meaning = (evidence.cosine + evidence.best_cosine) / 2
@@ -53,12 +58,16 @@ def strengths(evidence: Evidence, eligible: Mask) -> Strengths:
         meaning = (meaning - FOREIGN_COSINE) / (1 - FOREIGN_COSINE)
     meaning = np.where(np.isnan(meaning), covered + UNREAD, meaning)
     # Long texts share many words by chance, so words count only as far as the meaning bears them out.
-    words = WORDS * np.minimum(covered, np.maximum(2 * meaning, UNBACKED_WORDS)) + IDENTIFIER * naming(evidence)
+    backed = np.minimum(covered, np.maximum(2 * meaning, UNBACKED_WORDS))
+    words = np.where(corpus.of_kind(*KNOWLEDGE_KINDS), NOTE_WORDS * backed, WORDS * backed)
+    words += IDENTIFIER * naming(evidence)
     meaning += standing(corpus)
     meaning += DATED * evidence.dated(DAYS_BEFORE, DAYS_AFTER) * evidence.query.is_question
     meaning -= FEW_TERMS / (1 + len(evidence.query.terms))
+    best_given = float((meaning + words).max(where=given, initial=0))
     meaning, words = np.where(eligible, meaning, -np.inf), np.where(eligible, words, 0)
-    return Strengths(meaning + words, corpus.best_of_thread(meaning) + corpus.best_of_thread(words), covered)
+    threads = corpus.best_of_thread(meaning) + corpus.best_of_thread(words)
+    return Strengths(meaning + words, threads, covered, best_given)
 
 
 def standing(corpus: Corpus) -> Vector:
@@ -92,6 +101,12 @@ def naming(evidence: Evidence) -> Mask:
         holders, _ = evidence.uses[term]
         named[holders] |= len(np.unique(corpus.thread[holders])) <= max(5, corpus.count // 300)
     return named
+
+
+def is_routine(query: Query) -> bool:
+    """As in "run the tests" or "update the readme": an order with at most one everyday word for a subject."""
+    subject = [term for term in query.terms if has_subject([term])]
+    return not subject or (len(subject) == 1 and subject[0] in common_terms() and not query.is_question)
 
 
 @cache

@@ -64,15 +64,18 @@ class Recaller:
     def _choose(self, query: Query, about: set[str] | None) -> Choice:
         with self.searcher.evidence(self.project, query, for_prompt=True) as evidence:
             relevant = None if about is None else having_any(evidence, about)
-            return choose(evidence, self._unseen(evidence.corpus), relevant, self.settings.recency_window_days)
+            corpus = evidence.corpus
+            given = corpus.mask(self.store.records.numbers_shown(self.view.ids)) & corpus.visible
+            return choose(evidence, self._unsaid(corpus) & ~given, given, relevant, self.settings.recency_window_days)
 
-    def _unseen(self, corpus: Corpus) -> Mask:
+    def _unsaid(self, corpus: Corpus) -> Mask:
+        """All but the session's own words that are still in view."""
         view = self.view
         mask: Mask = corpus.visible & ~np.isin(corpus.time, list(view.times))
         if view.session in corpus.sessions:
             since = to_millis(view.since) if view.since else corpus.time.min()
             mask &= (corpus.session != corpus.sessions[view.session]) | (corpus.time < since)
-        return mask & ~corpus.mask(self.store.records.numbers_shown(view.ids)) if view.ids else mask
+        return mask
 
 
 def having_any(evidence: Evidence, terms: set[str]) -> Mask:

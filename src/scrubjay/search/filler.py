@@ -22,7 +22,7 @@ everything explain fail failure file finish first fix format going happen help i
 lint new next nothing off open option out pass plan pr previous pull push quick read ready redo remaining request rerun
 rest result resume retry revert review run ship show something start status step still stop stuff suite summarise
 summarize summary task test thing time today try two undo update use warning work write
-double faster function init refactor same simplify
+double faster function init main master readme refactor same simplify
 arregla cambios corre ejecuta errores haz nuevo otra pruebas sube vez anderungen aus behebe fehler fuhre nochmal starte
 corrige encore erreurs lance relance еще закоммить запусти запушь изменения исправь ошибки раз снова тесты
 """

@@ -10,7 +10,7 @@ from scrubjay.search.vectors import Positions
 
 MEANING = 0.6
 PREVIOUS, NEXT, TWO_AWAY = 0.4, 0.2, 0.15
-THREAD, LENGTH = 0.2, 0.15
+THREAD, LENGTH = 0.2, 0.3
 # People tell of a thing up to a week after it happened.
 IN_PERIOD, NEAR_PERIOD, DAYS_BEFORE, DAYS_AFTER = 0.5, 2.0, 1, 7
 RECENCY, IMPORTANCE = 0.15, 0.4
@@ -37,7 +37,9 @@ def scores(evidence: Evidence, recency_days: int) -> Vector:
     before, after = own[corpus.previous], own[corpus.next]
     near = own + PREVIOUS * before + NEXT * after + TWO_AWAY * (before[corpus.previous] + after[corpus.next])
     total: Vector = near / (1 + PREVIOUS + NEXT + 2 * TWO_AWAY) + THREAD * corpus.best_of_thread(own)[corpus.thread]
-    total += LENGTH * standardised(np.log1p(corpus.words), corpus.visible) + IMPORTANCE * (corpus.importance - 0.5)
+    # In talk, what is short says little. A note or a commit may be short and whole.
+    talk = corpus.of_kind("prompt", "reply") & corpus.visible
+    total += LENGTH * talk * standardised(np.log1p(corpus.words), talk) + IMPORTANCE * (corpus.importance - 0.5)
     if recency_days:
         age = (to_millis(now()) // DAY - corpus.time // DAY).astype(np.float32)
         total += RECENCY * np.clip(1 - age / recency_days, 0, 1)

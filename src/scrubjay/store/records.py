@@ -19,6 +19,8 @@ JOINED = {
     "files": "(select json_group_array(path) from anchor where anchor.record = record.n)",
 }
 SELECT = f"select n, {', '.join(JOINED.get(name, name) for name in FIELDS)} from record"
+# A prompt that says little more than what was drawn from it.
+TWIN = "source.id = drawn.parent and source.kind = 'prompt' and length(source.text) < 2 * length(drawn.text)"
 
 
 class Records:
@@ -64,12 +66,9 @@ class Records:
         return int(self._database.value(f"select count(*) from record where {where}", values))
 
     def numbers_shown(self, ids: Collection[str]) -> list[int]:
-        """The numbers of these records, and of each source that says little more than what was drawn from it."""
-        rows = self._database.rows(
-            "select shown.n, source.n from record shown left join record source"
-            f" on source.id = shown.parent and length(source.text) < 2 * length(shown.text) where shown.id {AMONG}",
-            [json.dumps(list(ids))],
-        )
+        """The numbers of these records and of their twins."""
+        sql = f"select drawn.n, source.n from record drawn left join record source on {TWIN} where drawn.id {AMONG}"
+        rows = self._database.rows(sql, [json.dumps(list(ids))])
         return [n for row in rows for n in row if n is not None]
 
     def last_sessions(self, project: Project, before: datetime, limit: int) -> list[str]:
@@ -77,10 +76,15 @@ class Records:
         return [id for (id,) in self._database.rows(sql, (project.id, to_millis(before), limit))]
 
     def trash(self, ids: Sequence[str]) -> None:
-        self._update("trashed_at = ifnull(trashed_at, ?), undone_at = null", [to_millis(now())], ids)
+        self._update("trashed_at = ifnull(trashed_at, ?), undone_at = null", [to_millis(now())], self._with_twins(ids))
 
     def restore(self, ids: Sequence[str]) -> None:
-        self._update("trashed_at = null", [], ids)
+        self._update("trashed_at = null", [], self._with_twins(ids))
+
+    def _with_twins(self, ids: Sequence[str]) -> list[str]:
+        """A rule that was forgotten must not come back as the prompt that laid it down."""
+        sql = f"select source.id from record drawn join record source on {TWIN} where drawn.id {AMONG}"
+        return [*ids, *(id for (id,) in self._database.rows(sql, [json.dumps(ids)]))]
 
     def turns(self, session: str) -> list[str]:
         sql = "select distinct turn from record where session = ? and turn is not null"

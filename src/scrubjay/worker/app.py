@@ -11,7 +11,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from scrubjay.errors import BadInput, NotFound, ScrubjayError, StoreFailed
+from scrubjay.errors import BadInput, NotFound, ScrubjayError, StoreFailed, TooLarge
 from scrubjay.service import Service
 from scrubjay.version import __version__
 from scrubjay.worker.client import OVERRIDES_HEADER
@@ -19,14 +19,12 @@ from scrubjay.worker.guard import refusal
 from scrubjay.worker.routes import ROUTES, Reply
 
 MAX_BODY_BYTES = 1_000_000
-STATUSES: dict[type[Exception], int] = {BadInput: 400, NotFound: 404, StoreFailed: 503}
+# A prompt may hold a paste of any size, and must still be answered.
+LIMITS = {"/api/context/inject": 32_000_000}
+STATUSES: dict[type[Exception], int] = {BadInput: 400, NotFound: 404, TooLarge: 413, StoreFailed: 503}
 HTTP_FAULTS = {
     404: ("not_found", "There is no such route. Operations are at POST /api/memory/NAME."),
     405: ("wrong_method", "Use GET for /health and POST for all else."),
-    413: (
-        "too_large",
-        f"The request is over the limit of {MAX_BODY_BYTES:,} bytes. Send less, or use `scrubjay import`.",
-    ),
 }
 Overrides = RootModel[dict[str, str]]
 
@@ -56,11 +54,11 @@ def overrides_of(request: Request) -> dict[str, str]:
 
 async def body_of(request: Request) -> bytes:
     """Starlette's own limit answers in plain text, not in the form of our errors."""
-    body = bytearray()
+    body, limit = bytearray(), LIMITS.get(request.url.path, MAX_BODY_BYTES)
     async for chunk in request.stream():
         body += chunk
-        if len(body) > MAX_BODY_BYTES:
-            raise HTTPException(413)
+        if len(body) > limit:
+            raise TooLarge(f"The request is over the limit of {limit:,} bytes. Send less, or use `scrubjay import`.")
     return bytes(body)
 
 
