@@ -234,3 +234,10 @@ def test_what_a_model_saves_is_its_own_word_in_its_own_project_without_echoes(wo
     [record] = worker.call("get", ids=found(worker, "booked", project))["records"]
     assert (record["text"], record["origin"], record["session"]) == ("[REDACTED] is booked.", "agent", session)
     assert not files_holding(home, "zanzibarro")
+
+
+def test_a_prompt_of_many_megabytes_is_answered(worker):
+    worker.call("save", text="Invoices are numbered by year.", project="pasted")
+    prompt = "How are invoices numbered?\n" + "0123456789\n" * 500_000
+    status, reply = send(worker, "/api/context/inject", {"session": "s", "project": "pasted", "prompt": prompt})
+    assert status == 200 and "text" in reply

@@ -1,3 +1,6 @@
+import json
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -183,3 +186,11 @@ def test_requests_are_slices_of_the_prompt(prompt):
 @given(st.lists(st.sampled_from([cue.example for *_, cue in CUES]), max_size=5).map("\n".join))
 def test_nothing_in_a_fence_counts(text):
     assert texts(f"```\n{text}\n```") == []
+
+
+@pytest.mark.parametrize("cue", ["Remember that", "Remember:", "Note that", "Keep in mind that", "Don't forget that"])
+def test_a_plain_cue_holds_whatever_follows_it(cue):
+    lines = (Path(__file__).parents[1] / "benchmarks/data/notes.jsonl").read_text(encoding="utf-8").splitlines()
+    facts = [json.loads(line)["note"] for line in lines]
+    facts += ["we release from stable-7.", "releases come from main", "the tests we added need Redis."]
+    assert [fact for fact in facts if not requests_in(f"{cue} {fact}")] == []

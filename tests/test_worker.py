@@ -157,3 +157,9 @@ def test_a_worker_that_cannot_start_says_why(home, spoil, said):
     spoil(home)
     assert said in scrubjay("start", "--no-launch", code=1).stderr
     assert not workers_of(home)
+
+
+def test_the_worker_leaves_when_its_database_is_moved(home):
+    worker = start(home)
+    home.database.rename(home.path / "aside.db")
+    assert eventually(lambda: not is_alive(worker.pid))

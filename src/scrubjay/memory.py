@@ -53,6 +53,9 @@ class Caller:
     session: str | None = None
     turn: str | None = None
     door: Door | None = None
+    project: str | None = None
+    """If set, other projects' records do not exist, even by id."""
+    may_save: bool = True
 
 
 class Memory:
@@ -113,6 +116,8 @@ class Memory:
         check(kind=(kind, KnowledgeKind), scope=(scope, Scope), area=(area, Area))
         if importance is not None and not 0 <= importance <= 1:
             raise BadInput("`importance` should be from 0 to 1.")
+        if not self._caller.may_save:
+            raise BadInput("The user made this turn private, so nothing from it is saved.")
         if len(text) > MAX_CHARS:
             raise BadInput(f"The text is over the limit of {MAX_CHARS:,} characters. Save it in parts.")
         place, caller = self._place(project, directory), self._caller
@@ -187,7 +192,8 @@ class Memory:
         if not (id or query or session or time):
             raise BadInput("Say where to look: give `id`, `session`, `time` or `query`.")
         if id:
-            project, directory = self.get(self._known([id]))[0].project, None
+            owner = self.get(self._known([id]))[0].project
+            project, directory = self._caller.project or owner, None
         elif query:
             if not (hits := self.search(query, limit=1, session=session, project=project, directory=directory)):
                 return []
@@ -199,7 +205,8 @@ class Memory:
 
     def get(self, ids: Sequence[str]) -> list[Record]:
         """From any project, and from the trash. Unknown ids are left out."""
-        return self._store.records.get(listed(ids))
+        records, only = self._store.records.get(listed(ids)), self._caller.project
+        return [record for record in records if only in (None, record.project) or record.scope == "user"]
 
     def forget(self, ids: Sequence[str]) -> None:
         """Move records to the trash, where neither search nor recall finds them."""

@@ -56,8 +56,9 @@ class Service(Memory):
 
     def for_model(self, address: Address) -> Self:
         """What a model saves is its own word, and may echo what the user told it in private."""
-        door, session, turn = self._sync.door(address, self._settings())
-        return self._as(Caller("agent", session, turn, door))
+        door, session, turn, private = self._sync.present(address, self._settings())
+        project = self._place(None, address.directory).project.name
+        return self._as(Caller("agent", session, turn, door, project, may_save=not private))
 
     def prepare(self, directory: Path) -> None:
         """Load a project's index before its first prompt has to wait for it."""
@@ -71,7 +72,9 @@ class Service(Memory):
             sight = look(reader, session, carried)
         place = self._place(None, address.directory)
         briefing = self._briefing_due(place, sight)
-        return briefing + self._recall(place, prompt, sight.view.showing(briefing.text))
+        # A prompt leaves the machine only for an endpoint. Only then are the session's echoes worth the wait.
+        memory = self.for_model(address) if self._settings().embedding_url else self
+        return briefing + memory._recall(place, prompt, sight.view.showing(briefing.text))
 
     def after_compaction(self, address: Address, summarised_to: str | None) -> Context:
         """The briefing, and what the turn under way had been given."""

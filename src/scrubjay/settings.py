@@ -99,10 +99,39 @@ WORKER_VARIABLES = (
     "SCRUBJAY_EMBEDDING_URL",
 )
 WINDOW_VARIABLES = (PROJECT_VARIABLE, *(name for name in VARIABLES if name not in WORKER_VARIABLES))
+CAREFUL = {
+    "SCRUBJAY_AUTOSAVE_ENABLED": {"SCRUBJAY_AUTOSAVE_ENABLED": "false"},
+    "SCRUBJAY_SECRET_PATTERNS": {"SCRUBJAY_AUTOSAVE_ENABLED": "false"},
+    "SCRUBJAY_SECRET_DETECTION_ENABLED": {"SCRUBJAY_SECRET_DETECTION_ENABLED": "true"},
+    "SCRUBJAY_KEYWORD_SAVE_ENABLED": {"SCRUBJAY_KEYWORD_SAVE_ENABLED": "false"},
+    "SCRUBJAY_TOOL_CAPTURE": {"SCRUBJAY_TOOL_CAPTURE": "off"},
+    "SCRUBJAY_AI_SKIP_TOOLS": {"SCRUBJAY_TOOL_CAPTURE": "off"},
+}
 
 
 def pick(environ: Mapping[str, str], names: tuple[str, ...]) -> dict[str, str]:
     return {name: environ[name] for name in names if environ.get(name)}
+
+
+def usable(overrides: Mapping[str, str]) -> dict[str, str]:
+    """A turn's overrides cannot be corrected afterwards, so a bad one is read in the most careful way."""
+    good, careful = {}, {}
+    for name, text in overrides.items():
+        try:
+            overridden({}, {name: text})
+            good[name] = text
+        except BadSettings:
+            careful.update(CAREFUL.get(name, {}))
+    return good | careful
+
+
+def overridden(values: dict[str, Any], environ: Mapping[str, str]) -> dict[str, Any]:
+    for variable, text in pick(environ, tuple(VARIABLES)).items():
+        name = VARIABLES[variable]
+        is_list = get_origin(Settings.model_fields[name].annotation) is tuple
+        values = {**values, to_camel(name): parse(text, variable) if is_list else text.strip()}
+        validate(values, variable)
+    return values
 
 
 def explain(error: ValidationError) -> str:
@@ -122,14 +151,9 @@ class SettingsFile:
         self._last: tuple[bytes, dict[str, Any]] = (b"", {})
 
     def load(self, environ: Mapping[str, str]) -> Settings:
-        values = self._values()
-        settings = validate(values, str(self.path))
-        for variable, text in pick(environ, tuple(VARIABLES)).items():
-            name = VARIABLES[variable]
-            is_list = get_origin(Settings.model_fields[name].annotation) is tuple
-            values = {**values, to_camel(name): parse(text, variable) if is_list else text.strip()}
-            settings = validate(values, variable)
-        return settings
+        settings = validate(values := self._values(), str(self.path))
+        changed = overridden(values, environ)
+        return settings if changed is values else validate(changed, "The environment")
 
     def warnings(self) -> list[str]:
         return [self._unknown(key) for key in self._values() if key not in (*KEYS, "$schema")]

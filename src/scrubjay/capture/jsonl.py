@@ -3,6 +3,7 @@ import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 from typing import Annotated, Literal, TextIO
@@ -60,15 +61,15 @@ class Line(BaseModel):
     text: Annotated[str, BeforeValidator(mend)]
     files: list[Annotated[str, BeforeValidator(mend)]] | None = Field(None, max_length=100_000)
 
-    def draft(self) -> Draft:
+    def draft(self, ref: str, session: str) -> Draft:
         kind, origin = ROLES[self.role]
         return Draft(
             kind=kind,
             origin=origin,
             text=self.text,
             source="import",
-            ref=self.id,
-            session=self.session,
+            ref=ref,
+            session=session,
             files=tuple(self.files or ()),
             happened_at=self.time if self.time.tzinfo else self.time.replace(tzinfo=UTC),
         )
@@ -91,7 +92,9 @@ def import_jsonl(store: Store, settings: Settings, path: Path, progress: Callabl
         added = [
             new
             for name, entries in projects.items()
-            for new in store.records.add(store.projects.named(name), entries, notice_later=True)
+            for new in store.records.add(
+                store.projects.named(name), entries, notice_later=settings.keyword_save_enabled
+            )
         ]
         lines_added = len(added)
         result.added += lines_added
@@ -118,19 +121,22 @@ class Doors:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self._projects = cache(Door(settings).name)
         self._echoes: dict[tuple[str, str], Echoes] = {}
 
     def take_in(self, lines: list[Line]) -> dict[str, list[Clean]]:
         """By project."""
-        screened = screen([text for line in lines for text in (line.text, *(line.files or ()))])
+        screened = screen([text for line in lines for text in (line.id, line.session, line.text, *(line.files or ()))])
+        names = Door(self._settings, screened=screened)
         projects: dict[str, list[Clean]] = {}
         for session, run in groupby(lines, lambda line: (line.project, line.session)):
             door, entries = (
                 Door(self._settings, self._echoes.get(session), screened),
-                projects.setdefault(session[0], []),
+                projects.setdefault(self._projects(session[0]), []),
             )
+            name = names.name(session[1])
             for line in run:
-                entries += take_in(door, line.draft(), "import", *session, line.id)
+                entries += take_in(door, line.draft(names.name(line.id), name), "import", *session, line.id)
             if door.echoes:
                 self._echoes[session] = door.echoes
         return projects

@@ -22,7 +22,9 @@ ENV_FILE = re.compile(
     r"(?<![\w.-])(?!process\.|os\.)[\w-]{0,50}\.env(?:rc|\.(?!example|sample|template|dist)\w+)?(?![\w.])"
 )
 SECRET_FILE = re.compile(r"\.(?:pem|key|p12|netrc|pgpass|npmrc|pypirc)$|(?:^|[/\\])(?:id_[a-z0-9]+|credentials)$")
-PRINTING = re.compile(r"\b(?:awk|bat|cat|grep|head|less|rg|sed|tail)\s([^|;&\n]*)")
+PRINTING = re.compile(
+    r"\b(?:awk|base64|bat|cat|cut|grep|head|hexdump|less|more|od|rg|sed|strings|tail|type|xxd)\s([^|;&\n]*)"
+)
 PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
 
 

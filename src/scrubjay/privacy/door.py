@@ -6,8 +6,8 @@ from dataclasses import InitVar, dataclass, replace
 from typing import Any
 
 from scrubjay import fence
-from scrubjay.privacy.private import Echoes, split_private
-from scrubjay.privacy.secrets import blank, find_secrets
+from scrubjay.privacy.private import Echoes, has_closing_tag, split_private
+from scrubjay.privacy.secrets import blank, find_secrets, tokens_in
 from scrubjay.record import Draft
 from scrubjay.settings import Settings
 
@@ -16,6 +16,8 @@ MAX_RUN_CHARS = 8_000
 MAX_LABEL_CHARS = 1_000
 LABELS = ("title", "tags", "files", "data")
 SCANNED, MAX_QUERY_BLOCKS = 4, 20
+# Of a longer text only the ends are ever kept, so only they are searched for secrets.
+MAX_SCANNED = 8 * MAX_CHARS
 UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 # A terminal's code ends in a letter, which would join the word or the secret after it and hide that.
 COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -30,6 +32,10 @@ def well_formed(text: str) -> str:
 def bare(text: str) -> str:
     """Without a terminal's codes, and without memory that was given earlier."""
     return fence.remove(COLOUR.sub("", well_formed(text)))
+
+
+def digest(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(), digest_size=16).digest()
 
 
 def cut_middle(text: str, limit: int) -> str:
@@ -63,23 +69,39 @@ class Door:
         self.echoes = Echoes() if echoes is None else echoes
         self._patterns = [each.pattern for each in settings.secret_patterns]
 
-    def scrub(self, text: str, *, env_file: bool = False) -> str:
-        text, blocks = split_private(bare(text))
-        for block in blocks:
-            self.echoes.add_block(block)
+    def scrub(self, text: str, *, env_file: bool = False, typed: bool = False) -> str:
+        """`typed` is for the user's own words. In any others, an unclosed tag is only a mention, and has no echoes."""
+        text, blocks = split_private(whole := bare(text))
+        if blocks and (typed or has_closing_tag(whole)):
+            for block in blocks:
+                self.echoes.add_block(cut_middle(block, MAX_SCANNED))
+        if len(text) > MAX_SCANNED:
+            text = self._ends(text, MAX_SCANNED // SCANNED)
         spans = self._spans(text)
         if env_file and self.settings.secret_detection_enabled:
-            # Not watched for echoes: most of these values are names of hosts and databases that work is full of.
-            spans += find_secrets(text, env_file=True)
+            values = find_secrets(text, env_file=True, builtin=False)
+            self.watch(" ".join(text[start:end] for start, end in values))
+            spans += values
         return blank(text, spans)
+
+    def watch(self, secrets: str) -> None:
+        """For the contents of a file of secrets. Plain names in it, of hosts and databases, are the stuff of work."""
+        for value in tokens_in(secrets[:MAX_CHARS]):
+            self.echoes.add_secret(value)
+
+    def name(self, name: str) -> str:
+        """What a source calls something. Two names stay apart, even if both had to be blanked."""
+        scrubbed = self.scrub(name)
+        return name if scrubbed == name else f"{scrubbed.strip()}#{digest(name).hex()[:6]}"
 
     def scrub_ends(self, text: str, limit: int) -> str:
         """For a query, which cannot wait for all of a huge paste to be scanned."""
         text, blocks = split_private(bare(text))
         for block in list(dict.fromkeys(blocks))[:MAX_QUERY_BLOCKS]:
             self.echoes.add_block(cut_middle(block, limit))
-        if len(text) <= SCANNED * limit:
-            return cut_middle(self.scrub(text), limit)
+        return cut_middle(self.scrub(text), limit) if len(text) <= SCANNED * limit else self._ends(text, limit)
+
+    def _ends(self, text: str, limit: int) -> str:
         # Each end is scanned with a wide margin, and cut only then, so that no key is cut beyond recognition.
         margin, kept = SCANNED * limit // 2, limit // 2
         head, tail = text[:margin], text[-margin:]
@@ -97,17 +119,20 @@ class Door:
 
     def admit(self, draft: Draft, *identity: str) -> Clean:
         """Drafts with the same identity are stored once. With none given, the draft is new."""
+        typed = draft.origin == "user"
+        if draft.title:
+            # A private block in the title may be echoed in the text.
+            self.scrub(draft.title, typed=typed)
         # Redact first: a cut could leave a key beyond recognition.
-        text = cut_middle(self.scrub(draft.text), MAX_RUN_CHARS if draft.kind == "run" else MAX_CHARS)
+        text = cut_middle(self.scrub(draft.text, typed=typed), MAX_RUN_CHARS if draft.kind == "run" else MAX_CHARS)
         cleaned = {
             "text": text.strip("\r\n") if text.strip() else "",
             **{name: self._label(value) for name in LABELS if (value := getattr(draft, name))},
-            # Names given by a source are looked up again, so they stay as they are.
+            # These are looked up again, so they stay as they are. One from outside has been through `name`.
             **{name: well_formed(value) for name in ("ref", "session") if (value := getattr(draft, name))},
         }
         clean = draft if cleaned.items() <= vars(draft).items() else replace(draft, **cleaned)
-        key = hashlib.blake2b(json.dumps(identity or draft.id).encode(), digest_size=16).digest()
-        return Clean(clean, key, _SEAL)
+        return Clean(clean, digest(json.dumps(identity or draft.id)), _SEAL)
 
     def _label(self, value: Any) -> Any:
         match value:

@@ -57,6 +57,10 @@ def split_private(text: str) -> tuple[str, list[str]]:
     return _join(kept), [_join(block) for block in blocks]
 
 
+def has_closing_tag(text: str) -> bool:
+    return any(tag["closing"] for tag in TAG.finditer(text))
+
+
 def _tags(text: str) -> list[re.Match[str]]:
     tags = list(TAG.finditer(text))
     last_closing = max((tag.start() for tag in tags if tag["closing"]), default=-1)
@@ -64,7 +68,9 @@ def _tags(text: str) -> list[re.Match[str]]:
 
 
 def _reads_as_placeholder(tag: re.Match[str]) -> bool:
-    """`ssh -i <private key> host` must not hide the rest of the text."""
+    """`ssh -i <private key> host`, or the tag by itself in backticks, must not hide the rest of the text."""
+    if tag.string.endswith("`", 0, tag.start()) and tag.string.startswith("`", tag.end()):
+        return True
     attributes = (tag["attributes"] or "").strip().strip("/")
     return bool(attributes) and "=" not in attributes
 

@@ -22,6 +22,7 @@ REDACTED = "[REDACTED]"
 BLANKS = re.compile(f"(?:{re.escape(REDACTED)})+")
 # A harmless value may hold another assignment, so this much of it is read again. All of it would be quadratic.
 REREAD = 200
+MAX_TOKENS = 200
 # Kingfisher rules that take the user name along; ours take just the password.
 TOO_WIDE = {"betterleaks.curl-auth-user"}
 
@@ -106,6 +107,12 @@ def screen(texts: Sequence[str]) -> set[str]:
     for start, end in _scanner_spans("\n\n".join(texts)):
         suspect.update(texts[bisect_right(starts, start) - 1 : bisect_right(starts, end)])
     return set(texts) - suspect
+
+
+def tokens_in(text: str) -> list[str]:
+    """The parts that are not words or names."""
+    parts = dict.fromkeys(re.split(r"""[\s:=,"']+""", text))
+    return [part for part in parts if len(part) >= 8 and "/" not in part[:2] and _is_token(part)][:MAX_TOKENS]
 
 
 def blank(text: str, spans: Iterable[Span]) -> str:

@@ -29,7 +29,9 @@ def briefing(store: Store, project: Project, view: InView, tokens: int, compacte
     # After a compaction, the summary says where work stopped.
     for record in [] if compacted else last_turn(store, earlier, view.session, {rule.parent for rule in rules}):
         add(page, record, PROMPT_CHARS if record.kind == "prompt" else REPLY_CHARS, STOPPED)
-    for record in current(store.records.newest(replace(earlier, kinds=["decision", "fix"]), MAX_RECENT)):
+    # Of this project only, or a model could put its words before every session everywhere.
+    recent = replace(earlier, kinds=["decision", "fix"], scope="project")
+    for record in current(store.records.newest(recent, MAX_RECENT)):
         # A fix's later lines quote a tool's output, which has no place in every session.
         add(page, record, len(record.text.partition("\n")[0]) + 4 if record.parent else RECENT_CHARS, RECENT)
     return page.context()

@@ -7,7 +7,7 @@ import numpy as np
 
 from scrubjay.recall.gate import GATE, Strengths, is_routine, strengths
 from scrubjay.recall.passage import Passage, passage_of
-from scrubjay.record import KNOWLEDGE_KINDS
+from scrubjay.record import KNOWLEDGE_KINDS, Record
 from scrubjay.search import ranking
 from scrubjay.search.conversation import Stretch, stretch_at
 from scrubjay.search.corpus import Mask
@@ -103,12 +103,16 @@ class Chooser:
     def add_remarks(self, eligible: Mask, recency_days: int) -> None:
         among = eligible & self._corpus.of_kind("prompt", "reply") & (self._strength.records >= REMARK * GATE)
         among &= self._corpus.thread_words[self._corpus.thread] > self._corpus.words
+        by_session: dict[str | None, list[Record]] = {}
         for position in ranking.best_first(ranking.scores(self._evidence, recency_days), among, REMARKS).tolist():
             stretch = stretch_at(self._evidence, position, self._unseen)
             remark = stretch.standing(stretch.at) if stretch.conclusion else stretch.match
             if remark and not any(remark.record in passage.needed for passage in self.passages):
-                self.passages.append(Passage([remark.record], [], [remark.record.id]))
+                by_session.setdefault(remark.record.session, []).append(remark.record)
                 self._note(remark.position, float(self._strength.records[position]), "may answer the question")
+        for records in by_session.values():
+            as_said = sorted(records, key=lambda record: (record.happened_at, record.seq))
+            self.passages.append(Passage(records, [], [record.id for record in as_said]))
 
     def _verdict(self, anchor: int, score: float) -> str:
         if GATE <= score < RUNNER_UP * self._strength.given and not self.taken:

@@ -28,6 +28,7 @@ NOTE, NOTE_WORDS = 0.3, 0.25
 # So is a commit that gives its reasons. One of a single line has little to tell.
 COMMIT, EXPLAINED = 0.17, 30
 IDENTIFIER = DATED = 0.1
+LOOKING_BACK = 0.06
 # A long thread has more chances to match by accident, and so has a prompt of very few words.
 BREVITY, LONG_THREAD, FEW_TERMS = 0.04, 500, 0.2
 # What a record's words suggest of its cosine, where the model has no opinion.
@@ -63,6 +64,7 @@ def strengths(evidence: Evidence, eligible: Mask, given: Mask) -> Strengths:
     words += IDENTIFIER * naming(evidence)
     meaning += standing(corpus)
     meaning += DATED * evidence.dated(DAYS_BEFORE, DAYS_AFTER) * evidence.query.is_question
+    meaning += LOOKING_BACK * evidence.query.looks_back
     meaning -= FEW_TERMS / (1 + len(evidence.query.terms))
     best_given = float((meaning + words).max(where=given, initial=0))
     meaning, words = np.where(eligible, meaning, -np.inf), np.where(eligible, words, 0)

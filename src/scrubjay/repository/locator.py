@@ -1,3 +1,4 @@
+import os
 import threading
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +19,8 @@ class Place:
         """A file's name as git would give it, so that it means the same in every worktree."""
         if self.top is None:
             return file
-        path = ((folder or self.top) / well_formed(file)).resolve()
+        # Path.resolve raises on a loop of links.
+        path = Path(os.path.realpath((folder or self.top) / well_formed(file)))
         return (path.relative_to(self.top) if path.is_relative_to(self.top) else path).as_posix()
 
 

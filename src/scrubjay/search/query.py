@@ -14,6 +14,11 @@ MAX_CLAUSES, MIN_CLAUSE_TERMS = 4, 4
 MAX_PHRASES, MAX_KEYWORDS, MAX_DATED_CHARS = 4, 4, 300
 QUOTED = re.compile(r'["“]([^"“”\n]{1,300})["”]')
 CLAUSE_END = re.compile(r"(?<=[.!?])\s+|\s[-–—]\s|\n")
+LOOKING_BACK = re.compile(
+    r"^\W*(?:what|when|where|which|who|why|how)\b[^.?\n]{0,40}\b(?:did|was|were|had)\b"
+    r"|\b(?:remind me|do you remember)\b",
+    re.IGNORECASE,
+)
 QUESTION = re.compile(r"[?？]|^\W*(?:what|when|where|which|who|why|how)\b", re.IGNORECASE)
 
 
@@ -66,6 +71,11 @@ class Query:
     @cached_property
     def is_question(self) -> bool:
         return bool(QUESTION.search(self.text))
+
+    @cached_property
+    def looks_back(self) -> bool:
+        """A question about what happened, which only memory can answer."""
+        return bool(LOOKING_BACK.search(self.text))
 
     @cached_property
     def is_foreign(self) -> bool:

@@ -21,8 +21,8 @@ FAULTS: dict[type[Exception], str] = {
     OSError: "Check that you can write to it and to its folder.",
     apsw.IOError: "Check the disk and its free space.",
     apsw.ConnectionClosedError: "Open the memory again.",
-    apsw.NotADBError: "It is damaged. Move it aside, and a new one will be made.",
-    apsw.CorruptError: "It is damaged. Move it aside, and a new one will be made.",
+    apsw.NotADBError: "It is damaged. Run `scrubjay stop` and move it aside, and a new one will be made.",
+    apsw.CorruptError: "It is damaged. Run `scrubjay stop` and move it aside, and a new one will be made.",
 }
 
 

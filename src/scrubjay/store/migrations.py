@@ -73,6 +73,7 @@ create table record (
 create index record_by_change on record (shelf, rev);
 create index record_by_kind on record (shelf, kind, happened_at);
 create index record_in_sight on record (shelf) where status in ('active', 'superseded') and trashed_at is null;
+create index record_by_parent on record (parent) where parent is not null;
 create index record_by_session on record (session, turn) where session is not null;
 
 create table state (name text primary key, value any) strict;

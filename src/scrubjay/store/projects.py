@@ -45,6 +45,10 @@ class Projects:
                 claim(db, name)
         return self.named(name)
 
+    def of_session(self, session: str) -> Project | None:
+        sql = "select id, name from project where id = (select project from record where session = ?)"
+        return next((Project(*row) for row in self._database.rows(sql, (session,))), None)
+
     def aliases(self, path: str, remote: str | None, root: str | None) -> list[Alias]:
         """The known checkouts that have any of these."""
         rows = self._database.rows(

@@ -82,9 +82,12 @@ class Records:
         self._update("trashed_at = null", [], self._with_twins(ids))
 
     def _with_twins(self, ids: Sequence[str]) -> list[str]:
-        """A rule that was forgotten must not come back as the prompt that laid it down."""
-        sql = f"select source.id from record drawn join record source on {TWIN} where drawn.id {AMONG}"
-        return [*ids, *(id for (id,) in self._database.rows(sql, [json.dumps(ids)]))]
+        """A forgotten rule must not come back as the prompt that laid it down, nor the other way round."""
+        sql = (
+            f"select source.id from record drawn join record source on {TWIN} where drawn.id {AMONG} union"
+            f" select drawn.id from record source join record drawn on {TWIN} where source.id {AMONG}"
+        )
+        return [*ids, *(id for (id,) in self._database.rows(sql, [json.dumps(ids)] * 2))]
 
     def turns(self, session: str) -> list[str]:
         sql = "select distinct turn from record where session = ? and turn is not null"

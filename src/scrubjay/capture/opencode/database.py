@@ -6,14 +6,12 @@ from typing import Literal
 import apsw
 from pydantic import BaseModel
 
-from scrubjay.capture.opencode.transcript import Reader, Session
+from scrubjay.capture.opencode.transcript import Reader, Session, UnknownForm
 from scrubjay.capture.opencode.version1 import Reader1
 from scrubjay.capture.opencode.version2 import Reader2
 from scrubjay.errors import Unreadable
 
 BUSY_MILLIS = 2000
-# What a table, or the JSON in it, raises when it is not as the readers expect.
-UNKNOWN_SCHEMA = (apsw.SQLError, LookupError, TypeError, AttributeError, ValueError)
 
 
 class Address(BaseModel):
@@ -55,8 +53,8 @@ def open_session(address: Address) -> Iterator[tuple[Reader, Session]]:
 def translated(path: Path) -> Iterator[None]:
     try:
         yield
-    except UNKNOWN_SCHEMA as error:
-        name = type(error).__name__
+    except (UnknownForm, apsw.SQLError) as error:
+        name = type(error.__cause__ or error).__name__
         raise Unreadable(f"{path} is in a form that this scrubjay does not know ({name}). Upgrade scrubjay.") from error
     except apsw.Error as error:
         raise Unreadable(f"Cannot read {path}: {error}. Check that OpenCode can open it.") from error

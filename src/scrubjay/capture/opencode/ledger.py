@@ -46,10 +46,12 @@ def listen(door: Door, message: Message) -> None:
     door.scrub(message.aside)
     for part in message.parts:
         if part.done and isinstance(part, Text):
-            door.scrub(part.text)
+            door.scrub(part.text, typed=message.role == "user")
         elif part.done and isinstance(part, Call):
             scrubbed_arguments(part, door)
-            door.scrub(part.output)
+            door.scrub(part.output, env_file=part.touches_env_file)
+            if part.touches_secret_file and door.settings.secret_detection_enabled:
+                door.watch(part.output)
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,29 @@
 import logging
 from pathlib import Path
+from typing import NamedTuple
 
 from scrubjay.capture.opencode.database import Address, SessionMissing, open_session
 from scrubjay.capture.opencode.ledger import Ledgers
 from scrubjay.capture.opencode.markers import Marker, marker_files, read_marker
 from scrubjay.capture.opencode.transcript import Reader
-from scrubjay.capture.opencode.turns import Turn, follow_undo, turn_name
+from scrubjay.capture.opencode.turns import Turn, follow_undo, is_all_private, turn_name
 from scrubjay.errors import ScrubjayError, Unreadable
 from scrubjay.privacy import Door
 from scrubjay.record import now, to_millis
-from scrubjay.repository import Locator
-from scrubjay.settings import PROJECT_VARIABLE, Settings, SettingsFile
+from scrubjay.repository import Locator, Place
+from scrubjay.settings import PROJECT_VARIABLE, Settings, SettingsFile, usable
 from scrubjay.store import Store
 
 log = logging.getLogger(__name__)
+
+
+class Present(NamedTuple):
+    """The turn under way. For a subagent, it is that of the session which started it."""
+
+    door: Door
+    session: str
+    turn: str | None
+    private: bool
 
 
 class Sync:
@@ -46,12 +56,14 @@ class Sync:
                     log.exception("Following %s failed", path.name)
         self._stuck = stuck
 
-    def door(self, address: Address, settings: Settings) -> tuple[Door, str, str | None]:
-        """A door that knows this session's private text, the session that it belongs to, and the turn under way."""
+    def present(self, address: Address, settings: Settings) -> Present:
         with open_session(address) as (reader, session):
             root = self._ledgers.read(reader, session, settings)[0]
-        turn = root.turn_at(to_millis(now()))
-        return Door(settings, root.ledger.echoes), root.session.id, turn and turn_name(address.host, turn)
+            turn = root.turn_at(to_millis(now()))
+            private = bool(turn and is_all_private(reader.message(turn)))
+        return Present(
+            Door(settings, root.ledger.echoes), root.session.id, turn and turn_name(address.host, turn), private
+        )
 
     def _follow(self, path: Path) -> None:
         if (marker := read_marker(path)) is None:
@@ -68,16 +80,22 @@ class Sync:
             path.unlink(missing_ok=True)
 
     def _capture(self, marker: Marker, over: bool) -> None:
-        settings = self._settings.load(marker.overrides)
+        settings = self._settings.load(usable(marker.overrides))
         with open_session(marker) as (reader, session), self._ledgers.lock:
             if over and is_out_of_sight(marker, reader):
                 raise Unreadable(f"A turn is not in {marker.database}. If this lasts, upgrade scrubjay.")
             lineage = self._ledgers.read(reader, session, settings)
             if settings.autosave_enabled:
-                place = self._locator.locate(marker.directory, marker.overrides.get(PROJECT_VARIABLE))
+                place = self._place(marker, lineage[0].session.id)
                 door = Door(settings, lineage[0].ledger.echoes)
                 Turn(marker, lineage, place, door).store_in(self._store, reader, over)
             follow_undo(self._store, marker.host, reader, lineage[0].session)
+
+    def _place(self, marker: Marker, session: str) -> Place:
+        # A worktree may be removed before its last turn has been captured.
+        if not marker.directory.exists() and (project := self._store.projects.of_session(session)):
+            return Place(project, marker.directory)
+        return self._locator.locate(marker.directory, marker.overrides.get(PROJECT_VARIABLE))
 
 
 def is_out_of_sight(marker: Marker, reader: Reader) -> bool:

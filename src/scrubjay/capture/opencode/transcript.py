@@ -1,7 +1,8 @@
 """One picture of a session, whichever OpenCode wrote it."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any, Literal, Protocol
@@ -71,6 +72,20 @@ class Reader(Protocol):
         """Every text in these messages that holds memory."""
 
 
+class UnknownForm(Exception):
+    pass
+
+
+@contextmanager
+def parsing() -> Iterator[None]:
+    """Around the readers alone, so that no fault of our own is blamed on OpenCode."""
+    try:
+        yield
+    except (LookupError, TypeError, AttributeError, ValueError) as error:
+        raise UnknownForm from error
+
+
+@parsing()
 def session_from(db: apsw.Connection, table: str, id: str) -> Session | None:
     for parent, created, revert in rows(db, f"select parent_id, time_created, revert from {table} where id = ?", id):
         return Session(id, parent, created, json.loads(revert or "{}").get("messageID"))

@@ -11,6 +11,7 @@ from scrubjay.capture.opencode.transcript import (
     Session,
     Text,
     call_from,
+    parsing,
     rows,
     session_from,
     unquoted,
@@ -50,6 +51,7 @@ class Reader1:
         sql = "select id, time_created from message where session_id = ? order by time_created, id"
         return until(rows(self._db, sql, session.id), session.undone_from)
 
+    @parsing()
     def message(self, id: str) -> Message | None:
         for time, data in rows(self._db, "select time_created, data from message where id = ?", id):
             found = rows(self._db, "select data from part where message_id = ? order by id", id)
@@ -70,6 +72,7 @@ class Reader1:
     def compactions(self, session: Session) -> list[Compaction]:
         return [Compaction(id, tail or id, tail or id) for id, tail in rows(self._db, COMPACTIONS, session.id)]
 
+    @parsing()
     def memory_in(self, ids: Sequence[str]) -> list[str]:
         return [text for (text,) in rows(self._db, HOLDING_MEMORY, json.dumps(ids), fence.TAG) if text]
 

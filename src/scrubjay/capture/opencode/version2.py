@@ -12,6 +12,7 @@ from scrubjay.capture.opencode.transcript import (
     Session,
     Text,
     call_from,
+    parsing,
     rows,
     session_from,
     strings_in,
@@ -49,6 +50,7 @@ class Reader2:
         sql = "select id, time_created from session_message where session_id = ? order by seq"
         return until(rows(self._db, sql, session.id), session.undone_from)
 
+    @parsing()
     def message(self, id: str) -> Message | None:
         for type, time, raw in rows(self._db, "select type, time_created, data from session_message where id = ?", id):
             data = json.loads(raw)
@@ -70,6 +72,7 @@ class Reader2:
         """Recent turns outlive a compaction only as plain text, without what rode on them."""
         return [Compaction(id, kept or id, id) for id, kept in rows(self._db, COMPACTIONS, session.id)]
 
+    @parsing()
     def memory_in(self, ids: Sequence[str]) -> list[str]:
         found = rows(self._db, HOLDING_MEMORY, json.dumps(ids), fence.TAG)
         if self._has_parts:

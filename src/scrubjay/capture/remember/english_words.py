@@ -44,8 +44,9 @@ BEFORE_RECALL = (
 RECALLING = (
     r"-| (?:when(?! \w+ing)|what|how|why|where|which|who|if|whether|me|last|yesterday|earlier|back|to"
     r"|\w+ing (?:this|that|it)"
-    r"|(?:\w+ )?(?:checkbox|button|option|toggle|feature)"
+    r"|(?!that )(?:\w+ )?(?:checkbox|button|option|toggle|feature)"
     r"|(?:the |each |their |a )?(?:last|selected|chosen|current|previous|users?|scroll|password|token)"
     r"(?! (?:\w+ ){0,2}(?:is|are|has|must|needs|expires?|can))"
-    r"|(?:the|that) (?:\w+ ){1,2}(?:(?:we|you|i) (?:\w+ed|had|wrote|made|did|saw|were)|from))\b"
+    r"|(?:the|that) (?!(?:the|a|an|we|i|you|our|all|any|every) )(?:\w+ ){1,2}"
+    r"(?:(?:we|you|i) (?:\w+ed|had|wrote|made|did|saw|were)|from (?:yesterday|earlier|before|last|the other)))\b"
 )

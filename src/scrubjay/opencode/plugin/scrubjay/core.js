@@ -106,7 +106,9 @@ export class Memory {
    */
   recall(session, prompt, carried = {}) {
     const half = PROMPT_CHARS / 2
-    const ends = prompt.length > PROMPT_CHARS ? `${prompt.slice(0, half)}\n${prompt.slice(-half)}` : prompt
+    // The end may be inside a private block whose tag would be cut out.
+    const end = /<\s*private/i.test(prompt) ? "" : prompt.slice(-half)
+    const ends = prompt.length > PROMPT_CHARS ? `${prompt.slice(0, half)}\n${end}` : prompt
     return this.#text("recall", { session, prompt: ends, carried })
   }
 

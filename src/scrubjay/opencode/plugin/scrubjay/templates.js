@@ -10,6 +10,8 @@ const BUILT_IN = [
   "You are a code reviewer. Your job is to review code changes and provide actionable feedback.",
 ]
 const PLACEHOLDER = /\$ARGUMENTS|\$\d+|!`[^`]+`|\{(?:env|file):[^}]+\}/
+// What these put into a prompt may be anyone's words, such as an issue's.
+const FETCHING = /!`[^`]+`|\{file:[^}]+\}/
 const FRONT_MATTER = /^\uFEFF?---\r?\n(?:[^]*?\n)??---/
 const IN_CONFIG = /"template"\s*:\s*("(?:[^"\\]|\\.)*")/g
 // The user might well type less by chance, as with "Remember that $ARGUMENTS".
@@ -22,7 +24,8 @@ const MIN_CHARS = 40
 export function isFromTemplate(prompt, directory) {
   return [...BUILT_IN, ...templates(directory)].some((template) => {
     const pieces = template.split(PLACEHOLDER).map((piece) => piece.trim())
-    return pieces.join("").length >= MIN_CHARS && pieces.every((piece) => prompt.includes(piece))
+    const enough = FETCHING.test(template) ? 1 : MIN_CHARS
+    return pieces.join("").length >= enough && pieces.every((piece) => prompt.includes(piece))
   })
 }
 
