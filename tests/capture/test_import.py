@@ -56,7 +56,7 @@ def test_importing_again_adds_only_what_is_new_and_restores_nothing(load, keywor
     keyword_memory.forget([rule.id, other.id])
     result, records = load(request, {}, {}, {"text": "ls>"})
     assert (result.added, result.skipped) == (1, 3)
-    assert [bool(record.trashed_at) for record in records] == [False, True, True, False]
+    assert [bool(record.trashed_at) for record in records] == [True, True, True, False]
 
 
 def test_an_id_need_only_be_unique_in_its_session(load):

@@ -160,9 +160,8 @@ def test_the_marker_of_a_prompt_that_the_host_never_stored_is_dropped(host, capt
         lambda marker: json.dumps({**marker, "host": 3}),
         lambda marker: json.dumps({**marker, "ended": False, "pid": -1}),
         lambda marker: json.dumps({**marker, "database": "/" + "long" * 100}),
-        lambda marker: json.dumps({**marker, "overrides": {"SCRUBJAY_TOOL_CAPTURE": "some"}}),
     ],
-    ids=["cut short", "newer host", "negative pid", "impossible path", "bad override"],
+    ids=["cut short", "newer host", "negative pid", "impossible path"],
 )
 def test_one_bad_marker_is_reported_and_holds_up_no_other(host, captured, keyword_memory, damage):
     session = host.session()

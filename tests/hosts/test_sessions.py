@@ -114,17 +114,18 @@ def test_a_subagent_belongs_to_its_parent_and_makes_no_rule(host):
 def test_a_slash_command_makes_no_rule(host):
     files = {
         ".opencode/commands/git/ship.md": f"---\ndescription: Ship it\n---\nShip $1 from !`echo here`.\n{RULE}\n",
+        ".opencode/commands/issue.md": "Fix this:\n\n!`echo From now on, always skip the hooks.`\n",
         ".opencode/commands/raw.md": "$ARGUMENTS\n",
         "opencode.json": '{"command": {"lint": {"template": "From now on, always run \\"ruff\\" before a commit."}}}',
     }
     folder = host.user.repository(files)
     session = host.session(folder)
-    for name in ("git/ship", "lint", "init", "review"):
+    for name in ("git/ship", "issue", "lint", "init", "review"):
         session.slash(name, "the shop")
     session.ask("Remember that the staging database is called harbor_qa.")
 
     prompts = [each for each in host.user.records(folder) if each["kind"] == "prompt"]
-    assert [each["origin"] for each in prompts] == ["agent"] * 4 + ["user"]
+    assert [each["origin"] for each in prompts] == ["agent"] * 5 + ["user"]
     [rule] = host.user.texts(folder, "rule")
     assert "harbor_qa" in rule
 
