@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from scrubjay import Memory
-from scrubjay.cli import app
+from scrubjay.cli.parser import COMMANDS
 from scrubjay.operations import OPERATIONS
 from scrubjay.settings import Settings
 
@@ -27,7 +27,7 @@ def test_each_setting_is_documented_with_its_default(key, default):
     assert f"| `{key}` | `{json.dumps(default)}` |" in page("settings")
 
 
-@pytest.mark.parametrize("command", [name for name in app if not name.startswith("-")])
+@pytest.mark.parametrize("command", COMMANDS)
 def test_each_command_is_documented(command):
     assert re.search(rf"^\| `{command}\b", page("reference"), re.MULTILINE)
 

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scrubjay.privacy.rules import RULES, rules_for
-from scrubjay.privacy.secrets import REDACTED, blank, find_secrets, rule_spans, warm
+from scrubjay.privacy.secrets import REDACTED, blank, find_secrets, rule_spans
+from scrubjay.scanner import scanner
 
 MIX = "q7Lm2Xv9Rt4Kp8Wz3Nc6Hb5J"
 SHA = "9fceb02d0ae598e95dc970b74767f19372d61af8"
@@ -218,7 +219,7 @@ def test_blank_takes_spans_in_any_order():
 
 def test_threads_share_the_scanner():
     def scan(padding):
-        warm()
+        scanner()
         return redact(f"{'é' * padding} {SCANNER_ONLY}")
 
     with ThreadPoolExecutor(8) as pool:

@@ -164,12 +164,12 @@ class Memory:
         filter = Filter(
             place.project,
             [kind] if kind else (),
-            session,
+            session and well_formed(session),
             area=area,
             scope=scope,
             tags=tuple(listed(tags)),
-            file=file and place.relative(file),
-            source=source,
+            file=file and place.relative(well_formed(file)),
+            source=source and well_formed(source),
             since=span_of(since)[0] if since else None,
             before=span_of(until)[1] if until else None,
         )

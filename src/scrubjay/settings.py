@@ -149,11 +149,15 @@ class SettingsFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._last: tuple[bytes, dict[str, Any]] = (b"", {})
+        self._loaded: tuple[dict[str, Any], dict[str, str], Settings] | None = None
 
     def load(self, environ: Mapping[str, str]) -> Settings:
-        settings = validate(values := self._values(), str(self.path))
-        changed = overridden(values, environ)
-        return settings if changed is values else validate(changed, "The environment")
+        """Called several times in each request, so the last result is kept."""
+        values, last = self._values(), self._loaded
+        if last is None or last[0] is not values or last[1] != environ:
+            validate(values, str(self.path))
+            last = self._loaded = values, dict(environ), validate(overridden(values, environ), "The environment")
+        return last[2]
 
     def warnings(self) -> list[str]:
         return [self._unknown(key) for key in self._values() if key not in (*KEYS, "$schema")]

@@ -4,24 +4,9 @@ import io
 import os
 import sys
 
-from cyclopts import App
-
-from scrubjay.cli import records, setup, worker
 from scrubjay.cli.output import warn
+from scrubjay.cli.parser import make_parser
 from scrubjay.errors import ScrubjayError
-from scrubjay.version import __version__
-
-app = App(name="scrubjay", help="Long-term memory for the OpenCode coding agent.", version=__version__)
-app.command(setup.init)
-app.command(worker.start)
-app.command(worker.stop)
-app.command(worker.status)
-app.command(records.search)
-app.command(records.save)
-app.command(records.forget)
-app.command(records.restore)
-app.command(records.why)
-app.command(records.import_, name="import")
 
 
 def passing_on(tokens: list[str]) -> list[str]:
@@ -35,10 +20,14 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        app(passing_on(sys.argv[1:]))
+        given = vars(make_parser().parse_args(passing_on(sys.argv[1:])))
+        given.pop("run")(**given)
+        sys.stdout.flush()
     except ScrubjayError as error:
         warn(str(error))
         sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(130)
     except BrokenPipeError:
         # The reader has gone, as `head` does. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,8 +1,5 @@
 import os
-from typing import Annotated
 from urllib.parse import urlsplit
-
-from cyclopts import Parameter
 
 from scrubjay.cli.output import warn
 from scrubjay.errors import ModelMissing, ScrubjayError
@@ -23,16 +20,10 @@ Memory is kept on this machine{sent}. What is recalled goes to your model with y
 """
 
 
-def init(*, yes: Annotated[bool, Parameter(alias="-y", negative="")] = False) -> None:
-    """Install the OpenCode plugin and download the embedding model.
-
-    Parameters
-    ----------
-    yes
-        Do not ask first.
-    """
-    from scrubjay import privacy
+def init(yes: bool) -> None:
+    """Install the OpenCode plugin and download the embedding model."""
     from scrubjay.opencode.install import install_plugin
+    from scrubjay.scanner import scanner
     from scrubjay.settings import SettingsFile
     from scrubjay.worker import lifecycle
 
@@ -52,7 +43,7 @@ def init(*, yes: Annotated[bool, Parameter(alias="-y", negative="")] = False) ->
     if is_local:
         fetch_model(settings.embedding_model)
     print("Preparing the secret scanner...", flush=True)
-    privacy.warm()
+    scanner()
     # One that is running may be from before an upgrade.
     lifecycle.stop(home)
     lifecycle.start(home)

@@ -1,8 +1,5 @@
 import shutil
 from dataclasses import asdict
-from typing import Annotated
-
-from cyclopts import Parameter
 
 from scrubjay import system
 from scrubjay.cli.output import warn
@@ -11,18 +8,10 @@ from scrubjay.home import Home
 
 
 def start(
-    *arguments: Annotated[str, Parameter(allow_leading_hyphen=True)],
-    no_launch: Annotated[bool, Parameter(negative="")] = False,
+    arguments: list[str],
+    no_launch: bool,
 ) -> None:
-    """Start the worker, then OpenCode. The plugin starts the worker too, so plain `opencode` works as well.
-
-    Parameters
-    ----------
-    arguments
-        Passed on to `opencode`.
-    no_launch
-        Start the worker only.
-    """
+    """Start the worker, then OpenCode. Plain `opencode` works too."""
     from scrubjay.worker import lifecycle
 
     if no_launch and arguments:

@@ -37,7 +37,9 @@ class Endpoint:
         variable = KEYS.get(self._host, "OPENAI_API_KEY")
         self._where_key = f"Put the key in {key_file}, or in {variable}."
         saved = key_file.read_text("utf-8-sig", errors="replace") if key_file.is_file() else ""
-        key = saved.strip() or os.environ.get(variable, "").strip()
+        # A key that was set for other programs never crosses a network in the clear.
+        is_safe = parts.scheme == "https" or self._host in LOOPBACK
+        key = saved.strip() or (os.environ.get(variable, "").strip() if is_safe else "")
         if not (key.isascii() and key.isprintable()):
             raise ModelMissing(f"The embedding key should be one line of plain ASCII. {self._where_key}")
         headers = {"Authorization": f"Bearer {key}"} if key else {}

@@ -20,6 +20,8 @@ class Keeper:
         self._wanted: tuple[bool, str, str | None] | None = None
         self._model: Model | None = None
         self._pause, self._retry_at = FIRST_PAUSE, 0.0
+        # A deadline that was just missed is not tried again at once: two misses would outlast the prompt's own.
+        self._too_short = self._hurry_at = 0.0
         self.embedder: Embedder | None = None
         self.problem: str | None = None
 
@@ -45,9 +47,13 @@ class Keeper:
         self._pause = min(2 * self._pause, LAST_PAUSE)
 
     def embed_query(self, embedder: Embedder, texts: Sequence[str], seconds: float) -> Vector | None:
+        if seconds <= self._too_short and time.monotonic() < self._hurry_at:
+            return None
         try:
             vectors = embedder.model.embed(texts, seconds)
-        except (ModelSlow, TextRefused) as error:
+        except ModelSlow as error:
+            self.problem, self._too_short, self._hurry_at = str(error), seconds, time.monotonic() + FIRST_PAUSE
+        except TextRefused as error:
             self.problem = str(error)
         except ModelMissing as error:
             self.failed(error)

@@ -23,6 +23,7 @@ class LocalModel:
         from tokenizers import Tokenizer, Truncation
 
         self.name = files.name
+        self._last: dict[str, Vector] = {}
         options = onnxruntime.SessionOptions()
         # The editor and the user's builds need the other cores.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -44,7 +45,10 @@ class LocalModel:
 
     def embed(self, texts: Sequence[str], seconds: float) -> Vector:
         """One text at a time: batches are slower, take far more memory, and change the vectors."""
-        return unit(np.array([self._encode(text) for text in texts], np.float32))
+        # A prompt may be asked for again at once, with its clauses.
+        last = self._last
+        self._last = encoded = {text: last[text] if text in last else self._encode(text) for text in texts}
+        return unit(np.array([encoded[text] for text in texts], np.float32))
 
     def close(self) -> None:
         pass

@@ -1,20 +1,17 @@
 """Find the secrets in a text, and leave the words around them."""
 
 import re
-import threading
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import re2
 
 from scrubjay.privacy.private import is_common, merge
 from scrubjay.privacy.rules import ENV_LINE, PASSWORD, Check, Rule, rules_for
-
-if TYPE_CHECKING:
-    from kingfisher_sdk import Scanner
+from scrubjay.scanner import scanner
 
 Span = tuple[int, int]
 
@@ -68,13 +65,6 @@ HARMLESS_NAME = re.compile(
     r"(?:^|_)(?:public|pub|primary|foreign|cache|sort|partition|idempotency|routing|object|host|page|next|continuation"
     r"|max|min|num|per|eos|bos|pad|unk|gpg)_(?:key|token)$|(?:^|_)(?:first|second|last|one|single|multi|tests?)_pass$"
 )
-
-_scanner_lock = threading.Lock()
-
-
-def warm() -> None:
-    """Build the scanner now. It takes seconds, until Kingfisher has cached its compiled rules."""
-    _scanner()
 
 
 def find_secrets(
@@ -140,25 +130,12 @@ def _compile(pattern: str) -> Any:
     return re2.compile(pattern)
 
 
-def _scanner() -> "Scanner":
-    with _scanner_lock:
-        return _build_scanner()
-
-
-@cache
-def _build_scanner() -> "Scanner":
-    from kingfisher_sdk import Rules, Scanner
-
-    # No DetectionPolicy: with one, an "ignore" comment in the text would switch the scan off.
-    return Scanner(Rules())
-
-
 def _scanner_spans(text: str) -> list[Span]:
     data = text.encode()
     found = merge(
         [
             (finding.location["start_offset"], finding.location["end_offset"])
-            for finding in _scanner().scan(data)
+            for finding in scanner().scan(data)
             if finding.visible and finding.rule_id not in TOO_WIDE and _is_literal(finding.secret)
         ]
     )

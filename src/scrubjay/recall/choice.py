@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from scrubjay.recall.gate import GATE, Strengths, is_routine, strengths
+from scrubjay.recall.gate import GATE, Strengths, about_the_same, is_routine, strengths
 from scrubjay.recall.passage import Passage, passage_of
 from scrubjay.record import KNOWLEDGE_KINDS, Record
 from scrubjay.search import ranking
@@ -28,7 +28,8 @@ ERROR_REPORT = re.compile(
     r"|: (?i:[\w ]{0,20}(?:not found|no such|denied|refused|failed|cannot))"
 )
 STACK_FRAME = re.compile(r'^[ \t]+(?:File "|at \S)', re.MULTILINE)
-ERROR_NAME = re.compile(r"\b\w+(?:Error|Exception)\b")
+# With the first thing that its message quotes, as in KeyError: 'currency'.
+ERROR_NAME = re.compile(r"""\b(\w+(?:Error|Exception))\b(?::[^'"\n]{0,80}['"]([A-Za-z_.]+)['"])?""")
 
 
 @dataclass
@@ -45,14 +46,13 @@ def choose(evidence: Evidence, unseen: Mask, given: Mask, relevant: Mask | None,
     if is_routine(query):
         eligible = eligible & corpus.of_kind(*KNOWLEDGE_KINDS)
     elif not ERROR_REPORT.search(query.text):
-        eligible = eligible & ~corpus.of_kind("run")
+        eligible = eligible & ~corpus.of_kind("run") & about_the_same(evidence)
     strength = strengths(evidence, eligible, given)
     threads = ranking.best_first(strength.threads, np.isfinite(strength.threads), CANDIDATES).tolist()
     if not threads:
         return Choice("Silent: memory holds nothing for such a prompt that the session cannot already see.")
     chooser = Chooser(evidence, unseen, strength)
-    for thread in threads:
-        chooser.consider(thread)
+    chooser.consider(threads)
     if not chooser.taken:
         return Choice(silence(chooser.candidates[0], strength.given), [], chooser.candidates)
     chooser.add_afterthoughts()
@@ -84,10 +84,18 @@ class Chooser:
         self.passages: list[Passage] = []
         self.candidates: list[Candidate] = []
 
-    def consider(self, thread: int) -> None:
+    def consider(self, threads: list[int]) -> None:
+        """The best first. Then the newest, since only so many are given, and the latest word matters most."""
+        left = [(self._anchor(thread), float(self._strength.threads[thread])) for thread in threads]
+        while left:
+            anchor, score = max(left, key=lambda each: self._corpus.time[each[0]]) if self.taken else left[0]
+            left.remove((anchor, score))
+            self._note(anchor, score, self._verdict(anchor, score))
+        self.candidates.sort(key=lambda each: -each.score)
+
+    def _anchor(self, thread: int) -> int:
         members = np.flatnonzero(self._corpus.thread == thread)
-        anchor, score = int(members[self._strength.records[members].argmax()]), float(self._strength.threads[thread])
-        self._note(anchor, score, self._verdict(anchor, score))
+        return int(members[self._strength.records[members].argmax()])
 
     def add_afterthoughts(self) -> None:
         """A session may turn to other work, and then come back and change what it had settled."""
@@ -120,7 +128,7 @@ class Chooser:
         if not self.taken:
             return "under the gate" if score < GATE else self._take(anchor, score, "the best match")
         if len(self.passages) >= MAX_THREADS:
-            return "weaker than those given"
+            return "no room for more"
         if score >= max(GATE, RIVAL * self.top):
             return self._take(anchor, score, "nearly as good as the best")
         if score >= AMENDMENT * self.top and self._amends(anchor):

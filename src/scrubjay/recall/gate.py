@@ -18,7 +18,7 @@ from scrubjay.search.evidence import Evidence
 from scrubjay.search.filler import has_subject
 from scrubjay.search.query import Query
 from scrubjay.search.ranking import DAYS_AFTER, DAYS_BEFORE
-from scrubjay.store.terms import stem
+from scrubjay.store.terms import query_terms, stem
 
 GATE = 0.8
 WORDS, UNBACKED_WORDS = 0.5, 0.6
@@ -37,6 +37,14 @@ UNREAD = -0.3
 FOREIGN_COSINE = 0.3
 # Five records say nothing about which words are rare, so we start as if we had seen this many ordinary ones.
 PRIOR_RECORDS, PRIOR_COMMON, PRIOR_UNCOMMON = 100, 0.02, 0.001
+# As an order, these name no subject. In a question they do: "rebase or merge?"
+CHORES = frozenset(query_terms("merge conflict resolve rebase squash amend stash stage changelog typo"))
+ORDER = re.compile(
+    r"\W*(?:(?:please|now|also|and|then) )*(?:add|bump|change|convert|create|delete|document|drop|extract|implement"
+    r"|make|move|refactor|remove|rename|replace|rewrite|update|upgrade|write)\b",
+    re.IGNORECASE,
+)
+SHORT_ORDER = 6
 IS_GRAMMAR = re.compile("[\u3041-\u3096]+").fullmatch
 
 
@@ -108,7 +116,21 @@ def naming(evidence: Evidence) -> Mask:
 def is_routine(query: Query) -> bool:
     """As in "run the tests" or "update the readme": an order with at most one everyday word for a subject."""
     subject = [term for term in query.terms if has_subject([term])]
+    if not query.is_question:
+        subject = [term for term in subject if term not in CHORES]
     return not subject or (len(subject) == 1 and subject[0] in common_terms() and not query.is_question)
+
+
+def about_the_same(evidence: Evidence) -> Mask:
+    """Short orders are all alike: a test for one parser matches a test for another. Talk must name the same things."""
+    corpus, subject = evidence.corpus, [term for term in evidence.query.terms[1:] if has_subject([term])]
+    if len(subject) > SHORT_ORDER or not ORDER.match(evidence.query.text):
+        return np.ones(len(corpus), bool)
+    named = np.zeros(len(corpus.thread_words), int)
+    for term in subject:
+        named[corpus.thread[evidence.uses[term][0]]] += 1
+    enough: Mask = named[corpus.thread] >= len(subject) - len(subject) // 4
+    return enough | corpus.of_kind(*KNOWLEDGE_KINDS)
 
 
 @cache

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from scrubjay.embedding import Vector
 from scrubjay.record import Record
-from scrubjay.search.conversation import Said, Stretch
+from scrubjay.search.conversation import HEDGE, Said, Stretch
 from scrubjay.search.filler import has_subject
 
 # A guess is given only when it matches this much better than all around it: then it is what was asked about.
@@ -26,17 +26,21 @@ def passage_of(stretch: Stretch, strengths: Vector) -> Passage:
     answers = [stretch.standing(at) for at in reversed(range(len(stretch.turns)))]
     # The user may have had the last word.
     last_words = [each for each in users if conclusion and each.record.happened_at > conclusion.record.happened_at]
+    answer = stretch.standing(stretch.at)
+    finding = answer and stretch.turns[stretch.at].finding
     if match.record.kind == "run":
-        needed = [conclusion, stretch.standing(stretch.at)]
+        # A turn may do many things. What was said next is about this one.
+        after = stretch.turns[stretch.at].said[stretch.turns[stretch.at].said.index(match) :]
+        remedy = next((each for each in after if each.record.kind == "reply" and each.says_much), None)
+        needed = [conclusion, answer, finding, remedy if answer and remedy and not is_hedged(remedy) else None]
     else:
-        needed = [
-            conclusion,
-            *last_words,
-            stretch.standing(stretch.at),
-            match if is_shown(stretch, strengths) else None,
-        ]
+        needed = [conclusion, *last_words, answer, finding, match if is_shown(stretch, strengths) else None]
     helpful = [*users, *answers] if any(needed) else []
     return Passage(records_of(needed), records_of(helpful), [each.record.id for each in said])
+
+
+def is_hedged(said: Said) -> bool:
+    return bool(HEDGE.search(said.record.text))
 
 
 def is_shown(stretch: Stretch, strengths: Vector) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 
 from scrubjay.recall.choice import Choice, choose
 from scrubjay.recall.context import Context, InView
+from scrubjay.recall.gate import GATE
 from scrubjay.recall.packing import pack
 from scrubjay.record import to_millis
 from scrubjay.search import Query, Searcher
@@ -20,10 +21,11 @@ from scrubjay.store.traces import Trace
 FOLLOW_UP = re.compile(
     r"\b(?:the same|same (?:for|with|thing)|likewise|similarly|as well|too\W*$|(?:what|how) about"
     r"|(?:that|this|it) (?:for|to|on|in))"
-    r"|^\W*(?:and|also|now)\b",
+    r"|^\W*(?:and|also|now) for\b",
     re.IGNORECASE,
 )
 FOLLOW_UP_TERMS, PROMPTS_BACK, CONTEXT_CHARS = 5, 4, 300
+NEAR_MISS = 0.12
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,14 @@ class Recaller:
         return None
 
     def _choose(self, query: Query, about: set[str] | None) -> Choice:
-        with self.searcher.evidence(self.project, query, for_prompt=True) as evidence:
+        """Clauses double a local model's work, so they wait for a near miss. An endpoint is asked only once."""
+        at_once = self.settings.embedding_url is not None
+        choice = self._weigh(query, about, by_clause=at_once)
+        is_near_miss = not choice.passages and any(each.score >= GATE - NEAR_MISS for each in choice.candidates)
+        return self._weigh(query, about, by_clause=True) if is_near_miss and query.clauses and not at_once else choice
+
+    def _weigh(self, query: Query, about: set[str] | None, by_clause: bool) -> Choice:
+        with self.searcher.evidence(self.project, query, for_prompt=True, by_clause=by_clause) as evidence:
             relevant = None if about is None else having_any(evidence, about)
             corpus = evidence.corpus
             given = corpus.mask(self.store.records.numbers_shown(self.view.ids)) & corpus.visible

@@ -17,16 +17,24 @@ from scrubjay.store.terms import query_terms
 BEFORE, AFTER, LAST_REPLIES = 12, 60, 3
 # A turn this unlike the talk so far has changed the subject.
 SAME_SUBJECT, MIN_SHARED_TERMS = 0.3, 2
-MIN_CONCLUSION_TERMS = 4
+MIN_CONCLUSION_TERMS = 3
 READ_CHARS = 1500
 REJECTION = re.compile(
-    r"^\W*(?:no|nope|nah|wrong|but|wait|actually)\b|\bstill (?:fail|brok|get|see|happen|the same|not|doesn|crash|time)"
+    r"\bstill (?:fail|brok|get|see|happen|the same|not|doesn|crash|time)"
     r"|\b(?:did|does|is|was|that)(?:n['’]?t|['’]?s not| not) (?:work|help|fix|it\b|right|the)|\bsame error",
     re.IGNORECASE,
 )
+# These may as well open a new task, so they count only in a turn that keeps to the subject.
+OBJECTION = re.compile(r"\W*(?:no|nope|nah|wrong|but|wait|actually)\b[^?]*$", re.IGNORECASE)
+FINDING = re.compile(
+    r"\b(?:root cause|the cause|caused by|because|turn(?:s|ed) out|culprit|decided|settled)\b", re.IGNORECASE
+)
+HEDGE = re.compile(
+    r"\b(?:probably|maybe|perhaps|might|likely|suspect|guess|could be|looks like|let me|I think)\b", re.IGNORECASE
+)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Said:
     record: Record
     position: int
@@ -35,6 +43,10 @@ class Said:
     @cached_property
     def terms(self) -> set[str]:
         return set(query_terms(self.record.text[:READ_CHARS]))
+
+    @cached_property
+    def says_much(self) -> bool:
+        return sum(has_subject([term]) for term in self.terms) >= MIN_CONCLUSION_TERMS
 
     @property
     def by_user(self) -> bool:
@@ -57,11 +69,25 @@ class Turn:
     def answer(self) -> Said | None:
         """The last reply that says something. Those before it are guesses, and notes on what the agent will try."""
         replies = [each for each in reversed(self.said) if each.record.kind == "reply" and has_subject(each.terms)]
-        return next((each for each in replies if len(each.terms) >= MIN_CONCLUSION_TERMS), next(iter(replies), None))
+        return next((each for each in replies if each.says_much), next(iter(replies), None))
+
+    @cached_property
+    def finding(self) -> Said | None:
+        """The last reply that gives a cause and is sure of it. The answer may only report that the work is done."""
+        replies = (each for each in reversed(self.said) if each.record.kind == "reply")
+        return next((each for each in replies if is_finding(each.record.text[:READ_CHARS])), None)
 
     @property
     def rejects(self) -> bool:
         return self.said[0].by_user and bool(REJECTION.search(self.said[0].record.text[:200]))
+
+    @property
+    def objects(self) -> bool:
+        return self.rejects or (self.said[0].by_user and bool(OBJECTION.match(self.said[0].record.text[:200])))
+
+
+def is_finding(text: str) -> bool:
+    return bool(FINDING.search(text)) and not HEDGE.search(text)
 
 
 @dataclass(frozen=True)
@@ -82,11 +108,13 @@ class Stretch:
     @cached_property
     def conclusion(self) -> Said | None:
         answers = [turn.answer for turn in reversed(self.turns[self.at :]) if turn.answer]
-        return next((each for each in answers if len(each.terms) >= MIN_CONCLUSION_TERMS), next(iter(answers), None))
+        return next((each for each in answers if each.says_much), next(iter(answers), None))
 
     def standing(self, at: int) -> Said | None:
-        """That turn's answer, unless the user turned it down."""
-        return None if any(turn.rejects for turn in self.turns[at + 1 : at + 2]) else self.turns[at].answer
+        """That turn's answer, unless the user turned it down and got another."""
+        return (
+            None if any(turn.objects and turn.answer for turn in self.turns[at + 1 : at + 2]) else self.turns[at].answer
+        )
 
 
 def stretch_at(evidence: Evidence, position: int, among: Mask) -> Stretch:

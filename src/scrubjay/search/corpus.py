@@ -71,13 +71,14 @@ class Corpus:
             self._masks[kinds] = np.array([kind in kinds for kind in KINDS])[self.kind]
         return self._masks[kinds]
 
-    def occurrences(self, terms: Collection[str]) -> tuple[Positions, Vector]:
-        """The visible records that use any of these spellings of a term, and how often each does."""
-        numbers, uses = self.lexicon.postings(terms)
-        inside = numbers <= (self.n[-1] if len(self) else 0)
-        positions = np.searchsorted(self.n, numbers[inside])
-        visible = self.visible[positions]
-        return positions[visible], uses[inside][visible]
+    def occurrences(self, terms: Collection[str]) -> dict[str, tuple[Positions, Vector]]:
+        """For each term, the visible records that use it, and how often each does."""
+        found, last = {}, self.n[-1] if len(self) else 0
+        for term, (numbers, uses) in self.lexicon.postings(terms).items():
+            positions = self.n.searchsorted(numbers[: numbers.searchsorted(last, "right")])
+            visible = self.visible[positions]
+            found[term] = positions[visible], uses[: len(positions)][visible]
+        return {term: found[term] for term in terms}
 
     def best_of_thread(self, values: Vector) -> Vector:
         best = np.full(len(self.thread_words), -np.inf, values.dtype)

@@ -54,7 +54,7 @@ class Evidence:
 
 
 def weigh(corpus: Corpus, query: Query, vectors: Vector | None, calibration: Calibration | None) -> Evidence:
-    uses = {term: corpus.occurrences([term]) for term in query.terms}
+    uses = corpus.occurrences(query.terms)
     if vectors is None or calibration is None:
         unknown = np.full(len(corpus), np.nan, np.float32)
         return Evidence(corpus, query, uses, unknown, unknown, None)
@@ -68,6 +68,8 @@ def forgive_slips(evidence: Evidence) -> set[str]:
     unknown = [word for word in evidence.query.words if stem(word) in uses and not len(uses[stem(word)][0])]
     for word in list(filter(may_be_slip, unknown))[:MAX_SLIPS]:
         if spellings := corrections(word, corpus.lexicon.words):
-            uses[stem(word)] = corpus.occurrences(spellings)
+            holders, counts = map(np.concatenate, zip(*corpus.occurrences(spellings).values(), strict=True))
+            positions, first = np.unique(holders, return_index=True)
+            uses[stem(word)] = positions, counts[first]
             read_as.update(spellings)
     return read_as

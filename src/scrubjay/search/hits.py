@@ -62,6 +62,8 @@ def matches(evidence: Evidence) -> Mask:
     if evidence.query.is_only_a_date:
         return evidence.dated()
     direct: Mask = (evidence.bm25 > 0) | (evidence.cosine >= MIN_COSINE)
+    if evidence.query.periods and not (direct & corpus.visible).any():
+        return evidence.dated()
     answering: Mask = direct[corpus.previous]
     return direct | answering if evidence.query.terms or not evidence.query.phrases else np.ones(len(corpus), bool)
 

@@ -23,13 +23,18 @@ class Lexicon:
         self._kept: dict[str, Postings] = {}
         self._words: set[str] | None = None
 
-    def postings(self, spellings: Collection[str]) -> Postings:
-        """The numbers of the records that use any of these, in order, and how often each does."""
-        found = [self._postings(term) for term in spellings]
-        if len(found) == 1:
-            return found[0]
-        numbers, at = np.unique(np.concatenate([numbers for numbers, _ in found]), return_inverse=True)
-        return numbers, np.bincount(at, np.concatenate([uses for _, uses in found])).astype(np.float32)
+    def postings(self, terms: Collection[str]) -> dict[str, Postings]:
+        """For each term, the numbers of the records that use it, in order, and how often each does."""
+        found = {term: self._kept.pop(term) for term in terms if term in self._kept}
+        missing = [term for term in terms if term not in found]
+        for term, listed in zip(missing, self._index.postings(self._project, missing), strict=True):
+            numbers, uses = np.unique(np.fromstring(listed, np.int64, sep=","), return_counts=True)
+            found[term] = numbers, uses.astype(np.float32)
+        self._kept.update({term: each for term, each in found.items() if len(each[0]) >= COMMON})
+        kept = sum(len(numbers) for numbers, _ in self._kept.values())
+        while kept > MAX_KEPT:
+            kept -= len(self._kept.pop(next(iter(self._kept)))[0])
+        return found
 
     @property
     def words(self) -> set[str]:
@@ -55,17 +60,3 @@ class Lexicon:
         for term, rows in added.items():
             (old_numbers, old_uses), new = self._kept[term], np.array(rows)
             self._kept[term] = np.append(old_numbers, new[:, 0]), np.append(old_uses, new[:, 1].astype(np.float32))
-
-    def _postings(self, term: str) -> Postings:
-        if term in self._kept:
-            self._kept[term] = self._kept.pop(term)
-            return self._kept[term]
-        listed = np.fromstring(self._index.postings(self._project, term), np.int64, sep=",")
-        numbers, uses = np.unique(listed, return_counts=True)
-        postings = numbers, uses.astype(np.float32)
-        if len(numbers) >= COMMON:
-            self._kept[term] = postings
-            kept = sum(len(each) for each, _ in self._kept.values())
-            while kept > MAX_KEPT:
-                kept -= len(self._kept.pop(next(iter(self._kept)))[0])
-        return postings

@@ -31,10 +31,12 @@ class Searcher:
             return find_hits(self._store, evidence, wanted, limit, recency_days)
 
     @contextmanager
-    def evidence(self, project: Project, query: Query, for_prompt: bool = False) -> Iterator[Evidence]:
+    def evidence(
+        self, project: Project, query: Query, for_prompt: bool = False, by_clause: bool = False
+    ) -> Iterator[Evidence]:
         with self._urgent():
             embedder = self._keeper.embedder
-            vectors = self._embed(embedder, query, for_prompt) if embedder else None
+            vectors = self._embed(embedder, query, for_prompt, by_clause) if embedder else None
             with self._corpus(project, embedder) as corpus:
                 yield weigh(corpus, query, vectors, embedder.calibration if embedder else None)
 
@@ -48,10 +50,10 @@ class Searcher:
         with self._state:
             self._state.wait_for(lambda: not self._queries, MAX_YIELD_SECONDS)
 
-    def _embed(self, embedder: Embedder, query: Query, for_prompt: bool) -> Vector | None:
+    def _embed(self, embedder: Embedder, query: Query, for_prompt: bool, by_clause: bool) -> Vector | None:
         if not embedder.reads(query.text):
             return None
-        texts = [query.text, *(filter(embedder.reads, query.clauses) if for_prompt else [])]
+        texts = [query.text, *(filter(embedder.reads, query.clauses) if by_clause else [])]
         return self._keeper.embed_query(embedder, texts, RECALL_SECONDS if for_prompt else SEARCH_SECONDS)
 
     @contextmanager

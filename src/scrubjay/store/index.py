@@ -58,11 +58,11 @@ class Index:
             records, values = zip(*rows, strict=True)
             yield records, b"".join(values)
 
-    def postings(self, project: Project, term: str) -> str:
-        """A record's number for each time that it uses the term, as one text: rows would cost ten times as much."""
-        sql = "select group_concat(doc) from posting where term = ?"
-        found = (self._database.value(sql, (shelved(shelf, [term]),)) for shelf in shelves(project))
-        return ",".join(filter(None, found))
+    def postings(self, project: Project, terms: Sequence[str]) -> list[str]:
+        """For each term, a record's number for each use of it, as one text: rows would cost ten times as much."""
+        on_shelf = "(select group_concat(doc) from posting where term = ? || '_' || value)"
+        sql = f"select concat_ws(',', {on_shelf}, {on_shelf}) from json_each(?)"
+        return [listed for (listed,) in self._database.rows(sql, (*shelves(project), json.dumps(terms)))]
 
     def with_phrase(self, project: Project, terms: Sequence[str]) -> list[int]:
         # Terms are letters and digits, so they cannot end the quotes.

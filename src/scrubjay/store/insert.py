@@ -34,7 +34,10 @@ COPIED = (
 )
 COLUMNS = ("n", "rev", "project", "stored_at", "seq", "key", "tags", "data", "happened_at", "words", "digest", *COPIED)
 INSERT = f"insert into record ({', '.join(COLUMNS)}) values ({', '.join('?' * len(COLUMNS))})"
-TIMING = re.compile(r"\b\d{1,9}(?:[.:]\d{1,9})+|\b\d{1,9}(?= ?m?s\b)")
+# Durations, clock times, addresses and process ids, but not versions or counts.
+INCIDENTAL = re.compile(
+    r"\b\d{1,9}(?:\.\d{1,9})? ?(?:[mµn]?s|sec(?:onds?)?)\b|\d\d?:\d\d:\d\d[.,\d]*|\b0x[0-9a-f]+|\b(?i:pid)[ =:]+\d+"
+)
 
 copied = attrgetter(*COPIED)
 to_json = json.JSONEncoder(ensure_ascii=False).encode
@@ -60,7 +63,7 @@ def digest_of(draft: Draft) -> int | None:
     if draft.kind != "run":
         return None
     command, _, output = draft.text.partition("\n")
-    return int.from_bytes(hashlib.blake2b(f"{command}\n{TIMING.sub('0', output)}".encode(), digest_size=7).digest())
+    return int.from_bytes(hashlib.blake2b(f"{command}\n{INCIDENTAL.sub('0', output)}".encode(), digest_size=7).digest())
 
 
 def insert(db: apsw.Connection, project: Project, rows: list[Row], notice_later: bool) -> list[Clean]:

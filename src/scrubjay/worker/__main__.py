@@ -11,7 +11,8 @@ from filelock import FileLock, Timeout
 
 from scrubjay.errors import ScrubjayError
 from scrubjay.home import Home, write_atomically
-from scrubjay.worker.lifecycle import LOCK_TAKEN
+from scrubjay.scanner import scanner
+from scrubjay.worker import LOCK_TAKEN
 
 
 class WithoutMessages(logging.Formatter):
@@ -45,10 +46,8 @@ def main(home: Home) -> int:
 
 
 def run(home: Home) -> None:
-    from scrubjay.privacy.secrets import warm
-
     # The scanner loads without the GIL, so the other imports go on meanwhile.
-    threading.Thread(target=warm, daemon=True).start()
+    threading.Thread(target=scanner, daemon=True).start()
     from scrubjay.worker.server import serve
 
     serve(home)

@@ -13,10 +13,10 @@ from scrubjay import system
 from scrubjay.errors import WorkerDown
 from scrubjay.home import Home
 from scrubjay.version import __version__
+from scrubjay.worker import LOCK_TAKEN
 from scrubjay.worker.client import Worker
 
 MODULE = "scrubjay.worker"
-LOCK_TAKEN = 75
 # The very first start compiles the secret rules, which takes seconds even on a fast machine.
 STARTING_SECONDS, SILENT_SECONDS, STOPPING_SECONDS = 40, 5, 8
 PATIENCE_SECONDS = 55
@@ -48,7 +48,7 @@ def start(home: Home) -> Worker:
                 end(process, patience=0)
         elif child is None or child.returncode is not None:
             child = spawn(home)
-        time.sleep(0.01)
+        time.sleep(0.025)
     raise WorkerDown(f"No worker answered within {PATIENCE_SECONDS} s. See {home.log}.")
 
 

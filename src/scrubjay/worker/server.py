@@ -9,9 +9,10 @@ from contextlib import suppress
 
 import uvicorn
 
-from scrubjay import privacy, system
+from scrubjay import system
 from scrubjay.errors import BadSettings
 from scrubjay.home import Home, write_atomically
+from scrubjay.scanner import scanner
 from scrubjay.service import Service
 from scrubjay.settings import WORKER_VARIABLES, Settings, pick
 from scrubjay.version import __version__
@@ -81,7 +82,7 @@ def serve(home: Home, idle_seconds: float = IDLE_SECONDS) -> None:
     listener = listen(service.settings)
     service.start()
     # Nothing can be saved or searched before this is done, so answering sooner would only seem faster.
-    privacy.warm()
+    scanner()
     Server(home, service, idle_seconds).run([listener])
 
 
