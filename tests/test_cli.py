@@ -51,7 +51,7 @@ def test_help_lists_every_command_and_loads_nothing_heavy():
     done = scrubjay("--help", environ={"PYTHONPROFILEIMPORTTIME": "1"})
     assert {"init", "start", "stop", "status", "search", "save", "import"} <= set(done.stdout.split())
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "cyclopts" in loaded and not loaded & {"numpy", "pydantic", "apsw", "onnxruntime", "starlette", "psutil"}
+    assert "argparse" in loaded and not loaded & {"numpy", "pydantic", "apsw", "onnxruntime", "starlette", "psutil"}
 
 
 def test_version_is_printed():
@@ -159,7 +159,7 @@ def test_a_reader_that_has_gone_is_no_error(served):
     [
         (["save", " "], 1, "nothing to save"),
         (["save", "Note", "--kind", "note"], 2, "decision"),
-        (["search"], 2, "QUERY"),
+        (["search"], 2, "query"),
         (["search", "note", "--limit", "0"], 1, "limit"),
         (["import", "missing.jsonl"], 1, "Cannot read missing.jsonl"),
         (["serch"], 2, "search"),

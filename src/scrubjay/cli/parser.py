@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NoReturn, get_args
 
 from scrubjay.cli import records, setup, worker
-from scrubjay.errors import BadInput
+from scrubjay.cli.output import warn
 from scrubjay.record import KINDS, KNOWLEDGE_KINDS, Area, Scope
 from scrubjay.version import __version__
 
@@ -88,7 +88,8 @@ COMMANDS: dict[str, tuple[Callable[..., None], list[Option]]] = {
 
 class Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise BadInput(f"{message}. See `{self.prog} --help`.")
+        warn(f"{message}. See `{self.prog} --help`.")
+        self.exit(2)
 
 
 def make_parser() -> Parser:

@@ -14,11 +14,11 @@ from scrubjay.search.corpus import Mask
 from scrubjay.search.evidence import Evidence
 from scrubjay.store.traces import Candidate
 
-CANDIDATES, MAX_THREADS = 8, 3
+CANDIDATES, MAX_THREADS = 12, 3
 # Beside the best thread, another is given if it passes the gate and comes this near to the best,
 RIVAL = 0.8
 # or if it is later, is on the same subject, and comes this near: it may change what the best one says.
-AMENDMENT, SAME_SUBJECT = 0.5, 0.55
+AMENDMENT, SAME_SUBJECT = 0.45, 0.55
 # A question asked again must not get the next best answer, just because the best is in view.
 RUNNER_UP = 0.75
 # The answer to a direct question may be a single remark in some other session.
@@ -46,7 +46,7 @@ def choose(evidence: Evidence, unseen: Mask, given: Mask, relevant: Mask | None,
     if is_routine(query):
         eligible = eligible & corpus.of_kind(*KNOWLEDGE_KINDS)
     elif not ERROR_REPORT.search(query.text):
-        eligible = eligible & ~corpus.of_kind("run") & about_the_same(evidence)
+        eligible = eligible & ~corpus.of_kind("run")
     strength = strengths(evidence, eligible, given)
     threads = ranking.best_first(strength.threads, np.isfinite(strength.threads), CANDIDATES).tolist()
     if not threads:
@@ -67,7 +67,7 @@ def silence(best: Candidate, given: float) -> str:
         return "Silent: the session has already been given what matches."
     if best.score < GATE:
         return f"Silent: the best match scores {best.score:.2f}, under the gate of {GATE}."
-    return "Silent: nothing came of what matches."
+    return f"Silent: the best match is {best.verdict}."
 
 
 def are_other_errors(*texts: str) -> bool:
@@ -79,6 +79,7 @@ def are_other_errors(*texts: str) -> bool:
 class Chooser:
     def __init__(self, evidence: Evidence, unseen: Mask, strength: Strengths) -> None:
         self._evidence, self._corpus, self._unseen, self._strength = evidence, evidence.corpus, unseen, strength
+        self._fitting = about_the_same(evidence)
         self.taken: list[Stretch] = []
         self.top = 0.0
         self.passages: list[Passage] = []
@@ -125,11 +126,13 @@ class Chooser:
     def _verdict(self, anchor: int, score: float) -> str:
         if GATE <= score < RUNNER_UP * self._strength.given and not self.taken:
             return "much weaker than what was given before"
+        if score >= GATE and not self.taken and not self._fitting[anchor]:
+            return "a like order, about other things"
         if not self.taken:
             return "under the gate" if score < GATE else self._take(anchor, score, "the best match")
         if len(self.passages) >= MAX_THREADS:
             return "no room for more"
-        if score >= max(GATE, RIVAL * self.top):
+        if score >= max(GATE, RIVAL * self.top) and self._fitting[anchor]:
             return self._take(anchor, score, "nearly as good as the best")
         if score >= AMENDMENT * self.top and self._amends(anchor):
             return self._take(anchor, score, "later, and on the same subject")

@@ -25,7 +25,9 @@ WORDS, UNBACKED_WORDS = 0.5, 0.6
 # Someone chose to keep a note, so it is more likely to matter than any one stretch of talk. And being short,
 # it is asked after in other words.
 NOTE, NOTE_WORDS = 0.3, 0.25
-# So is a commit that gives its reasons. One of a single line has little to tell.
+# A long prompt has no such excuse for sharing few words with it.
+WORDY, SHORT_PROMPT = 0.1, 8
+# A commit that gives its reasons is much like a note. One of a single line has little to tell.
 COMMIT, EXPLAINED = 0.17, 30
 IDENTIFIER = DATED = 0.1
 LOOKING_BACK = 0.06
@@ -71,6 +73,8 @@ def strengths(evidence: Evidence, eligible: Mask, given: Mask) -> Strengths:
     words = np.where(corpus.of_kind(*KNOWLEDGE_KINDS), NOTE_WORDS * backed, WORDS * backed)
     words += IDENTIFIER * naming(evidence)
     meaning += standing(corpus)
+    wordiness = min(max(len(evidence.query.terms) / SHORT_PROMPT - 1, 0), 1)
+    meaning -= WORDY * wordiness * corpus.of_kind(*KNOWLEDGE_KINDS)
     meaning += DATED * evidence.dated(DAYS_BEFORE, DAYS_AFTER) * evidence.query.is_question
     meaning += LOOKING_BACK * evidence.query.looks_back
     meaning -= FEW_TERMS / (1 + len(evidence.query.terms))

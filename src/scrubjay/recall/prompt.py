@@ -25,7 +25,7 @@ FOLLOW_UP = re.compile(
     re.IGNORECASE,
 )
 FOLLOW_UP_TERMS, PROMPTS_BACK, CONTEXT_CHARS = 5, 4, 300
-NEAR_MISS = 0.12
+NEAR_MISS, PASTED_LINES = 0.12, 5
 
 
 @dataclass(frozen=True)
@@ -64,8 +64,8 @@ class Recaller:
         return None
 
     def _choose(self, query: Query, about: set[str] | None) -> Choice:
-        """Clauses double a local model's work, so they wait for a near miss. An endpoint is asked only once."""
-        at_once = self.settings.embedding_url is not None
+        """Clauses double a local model's work, so they wait for a paste or a near miss. An endpoint is asked once."""
+        at_once = self.settings.embedding_url is not None or query.text.count("\n") >= PASTED_LINES
         choice = self._weigh(query, about, by_clause=at_once)
         is_near_miss = not choice.passages and any(each.score >= GATE - NEAR_MISS for each in choice.candidates)
         return self._weigh(query, about, by_clause=True) if is_near_miss and query.clauses and not at_once else choice
