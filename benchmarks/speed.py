@@ -23,7 +23,7 @@ def recalling(user, project="shop"):
 
 def prompts(count=100):
     """Of 300 characters. Half repeat what was stored, so that passages are built too."""
-    stored = [line["text"] for line in Prose(1).history(3000) if line["role"] == "user" and len(line["text"]) >= 300]
+    stored = [line["text"] for line in Prose(1).history(600) if line["role"] != "tool" and len(line["text"]) >= 280]
     fresh = Prose(2)
     return [stored[n // 2][:300] if n % 2 else fresh.text(300) for n in range(count)]
 
@@ -87,15 +87,20 @@ def large(count=100_000):
         filled(user, 3000, "small")
         ranking = lambda: [[hit["ref"] for hit in searching(user, "small")(query)["hits"]] for query in QUESTIONS]  # noqa: E731
         alone, alone_times = ranking(), timed(searching(user, "small"), QUESTIONS)
+        # The records that prompts repeat get real vectors, or memory would never speak.
+        user.load(Prose(1).history(600))
+        user.settle()
         print(f"import of {count:,}: {filled(user, count):.1f} s")
         print(f"first recall, which loads the index: {timed(recalling(user), QUESTIONS[:1])[0]:.0f} ms")
         print(f"recall at {count:,}:", spread(timed(recalling(user), prompts())))
+        print(f"  it spoke for {sum(bool(recalling(user)(prompt)) for prompt in prompts())} of {len(prompts())}")
         print(f"search at {count:,}:", spread(timed(searching(user), QUESTIONS)))
         same = ranking() == alone
         print(f"a project of 3,000 alone: {spread(alone_times)}")
         print(f"  beside it: {spread(timed(searching(user, 'small'), QUESTIONS))}; same ranking: {same}")
         print(f"worker: {user.megabytes():.0f} MB at its peak")
         user.load(Prose(4).history(5000, "backlog"))
+        time.sleep(2)
         times = [timed(recalling(user), [prompt])[0] + (time.sleep(0.1) or 0) for prompt in prompts()]
         print(f"recall while a backlog is embedded: {spread(times)}; {user.call('status')['pending']:,} jobs left")
 

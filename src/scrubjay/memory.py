@@ -135,7 +135,9 @@ class Memory:
             session=caller.session,
             turn=caller.turn,
         )
-        if not self._store.records.add(place.project, [self._door().admit(draft)]):
+        with self._searcher.urgent():
+            added = self._store.records.add(place.project, [self._door().admit(draft)])
+        if not added:
             raise BadInput("There is nothing to save: the text is empty, or all of it is private. Give some text.")
         return self.get([draft.id])[0]
 

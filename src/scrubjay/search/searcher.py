@@ -1,4 +1,5 @@
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -13,14 +14,14 @@ from scrubjay.store import Filter, Project, Store
 MAX_PROJECTS = 16
 # How long an embedding endpoint may take. A prompt is held up for half a second at most.
 SEARCH_SECONDS, RECALL_SECONDS = 5, 0.35
-MAX_YIELD_SECONDS = 0.2
+LULL_SECONDS, MAX_YIELD_SECONDS = 0.02, 0.2
 
 
 class Searcher:
     def __init__(self, store: Store, keeper: Keeper) -> None:
         self._store, self._keeper = store, keeper
         self._corpora: dict[Project, tuple[Corpus, threading.Lock]] = {}
-        self._state, self._queries = threading.Condition(), 0
+        self._lock, self._urgent, self._lull_at = threading.Lock(), 0, 0.0
 
     def search(self, query: Query, filter: Filter, limit: int, recency_days: int) -> list[Hit]:
         with self.evidence(filter.project, query) as evidence:
@@ -34,7 +35,7 @@ class Searcher:
     def evidence(
         self, project: Project, query: Query, for_prompt: bool = False, by_clause: bool = False
     ) -> Iterator[Evidence]:
-        with self._urgent():
+        with self.urgent():
             embedder = self._keeper.embedder
             vectors = self._embed(embedder, query, for_prompt, by_clause) if embedder else None
             with self._corpus(project, embedder) as corpus:
@@ -46,9 +47,10 @@ class Searcher:
             yield corpus
 
     def give_way(self) -> None:
-        """For work in the background, between its steps. It waits for a query, but is never starved by them."""
-        with self._state:
-            self._state.wait_for(lambda: not self._queries, MAX_YIELD_SECONDS)
+        """For work in the background, between its steps. It waits for a lull in requests, but is never starved."""
+        deadline = time.monotonic() + MAX_YIELD_SECONDS
+        while (now := time.monotonic()) < deadline and (self._urgent or now < self._lull_at):
+            time.sleep(LULL_SECONDS)
 
     def _embed(self, embedder: Embedder, query: Query, for_prompt: bool, by_clause: bool) -> Vector | None:
         if not embedder.reads(query.text):
@@ -58,7 +60,7 @@ class Searcher:
 
     @contextmanager
     def _corpus(self, project: Project, embedder: Embedder | None) -> Iterator[Corpus]:
-        with self._state:
+        with self._lock:
             entry = self._corpora.pop(project, None) or (Corpus(self._store, project), threading.Lock())
             self._corpora[project] = entry
             if len(self._corpora) > MAX_PROJECTS:
@@ -69,12 +71,13 @@ class Searcher:
             yield corpus
 
     @contextmanager
-    def _urgent(self) -> Iterator[None]:
-        with self._state:
-            self._queries += 1
+    def urgent(self) -> Iterator[None]:
+        """Someone is waiting for this."""
+        with self._lock:
+            self._urgent += 1
         try:
             yield
         finally:
-            with self._state:
-                self._queries -= 1
-                self._state.notify_all()
+            with self._lock:
+                self._urgent -= 1
+                self._lull_at = time.monotonic() + LULL_SECONDS

@@ -1,5 +1,6 @@
 """The worker's process. Whoever gets the lock is the worker; the rest leave before they have loaded anything."""
 
+import gc
 import logging
 import os
 import sys
@@ -48,8 +49,12 @@ def main(home: Home) -> int:
 def run(home: Home) -> None:
     # The scanner loads without the GIL, so the other imports go on meanwhile.
     threading.Thread(target=scanner, daemon=True).start()
+    # All that is imported lives for good, so looking for garbage among it is wasted time, now and later.
+    gc.disable()
     from scrubjay.worker.server import serve
 
+    gc.freeze()
+    gc.enable()
     serve(home)
 
 
