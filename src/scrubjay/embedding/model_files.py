@@ -56,7 +56,7 @@ def weights_in(folder: Path) -> Path | None:
 
 
 def download(model: str = DEFAULT_MODEL) -> None:
-    """Shows progress on standard error."""
+    """Shows progress on a terminal."""
     try:
         if model != DEFAULT_MODEL:
             fetch(model, POOLING)
