@@ -192,4 +192,4 @@ def test_every_term_of_a_text_is_found_in_the_real_index(store, text):
     if add(store, entry):
         [job] = store.jobs.due("embed", 1)
         for term in query_terms(entry.draft.text):
-            assert str(job.record) in store.index.postings(store.projects.named("shop"), term).split(",")
+            assert str(job.record) in store.index.postings(store.projects.named("shop"), [term])[0].split(",")
