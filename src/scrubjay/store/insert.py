@@ -91,7 +91,11 @@ def unstored(db: apsw.Connection, rows: list[Row]) -> Iterator[Row]:
     sql = "select key from record where key in (select unhex(value) from json_each(?))"
     keys = {key for (key,) in db.execute(sql, (to_json([row.clean.key.hex() for row in rows]),))}
     parents = [parent for row in rows if (parent := row.clean.draft.parent)]
-    ids = {id for (id,) in db.execute(f"select id from record where id {AMONG}", (to_json(parents),))}
+    ids = (
+        {id for (id,) in db.execute(f"select id from record where id {AMONG}", (to_json(parents),))}
+        if parents
+        else set()
+    )
     for row in rows:
         # With no such parent, its source was stored before under another id, and has given what it had to give.
         if row.clean.key not in keys and (row.clean.draft.parent is None or row.clean.draft.parent in ids):
@@ -106,6 +110,8 @@ def extend_sessions(db: apsw.Connection, project: Project, rows: dict[int, Row])
     for n, row in rows.items():
         if row.clean.draft.session is not None and row.clean.draft.kind != "commit":
             members.setdefault(row.clean.draft.session, []).append(n)
+    if not members:
+        return {}
     sql = f"select id, records from session where project = ? and id {AMONG}"
     counts: dict[str, int] = dict(db.execute(sql, (project.id, to_json(list(members)))))
     times = {session: [rows[n].time for n in numbers] for session, numbers in members.items()}

@@ -1,11 +1,12 @@
+import asyncio
 import os
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from pydantic import RootModel, ValidationError
 from pydantic_core import to_json
 from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
@@ -18,6 +19,7 @@ from scrubjay.worker.client import OVERRIDES_HEADER
 from scrubjay.worker.guard import refusal
 from scrubjay.worker.routes import ROUTES, Reply
 
+MAX_THREADS = 40
 MAX_BODY_BYTES = 1_000_000
 # A prompt may hold a paste of any size, and must still be answered.
 LIMITS = {"/api/context/inject": 32_000_000}
@@ -30,10 +32,12 @@ Overrides = RootModel[dict[str, str]]
 
 
 def make_app(service: Service, on_request: Callable[[], None]) -> Starlette:
+    threads = ThreadPoolExecutor(MAX_THREADS)
+
     async def serve(handler: Callable[..., Reply], request: Request) -> Response:
         on_request()
         window, body = service.in_window(overrides_of(request)), await body_of(request)
-        reply = await run_in_threadpool(handler, window, body, **request.path_params)
+        reply = await asyncio.wrap_future(threads.submit(handler, window, body, **request.path_params))
         return Response(to_json(reply), media_type="application/json")
 
     routes = [Route(path, partial(serve, handler), methods=["POST"]) for path, handler in ROUTES.items()]
@@ -54,7 +58,7 @@ def overrides_of(request: Request) -> dict[str, str]:
 
 async def body_of(request: Request) -> bytes:
     """Starlette's own limit answers in plain text, not in the form of our errors."""
-    body, limit = bytearray(), LIMITS.get(request.url.path, MAX_BODY_BYTES)
+    body, limit = bytearray(), LIMITS.get(request.scope["path"], MAX_BODY_BYTES)
     async for chunk in request.stream():
         body += chunk
         if len(body) > limit:
