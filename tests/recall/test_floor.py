@@ -34,7 +34,7 @@ def percent(marks):
 
 @pytest.mark.parametrize(
     ("size", "form", "floor"),
-    [("all", "question", 72), ("all", "terse", 79), ("five", "question", 72), ("five", "terse", 81)],
+    [("all", "question", 77), ("all", "terse", 80), ("five", "question", 77), ("five", "terse", 81)],
 )
 def test_notes_are_delivered(stores, size, form, floor):
     assert percent([note["note"] in project.recall(note[form]).text for project, note in stores[size]]) >= floor
