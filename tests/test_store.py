@@ -178,7 +178,7 @@ def test_a_failed_job_waits_ever_longer_and_keeps_no_message(store, path):
     ids=lambda value: value[:20],
 )
 def test_a_query_has_the_terms_of_the_text_that_it_should_find(text, query):
-    assert set() < set(query_terms(query)) <= set(index_terms(text))
+    assert set() < set(query_terms(query)) <= set(index_terms(text).split())
 
 
 @pytest.mark.parametrize("text", ["What is it that we do?", "[REDACTED]", "?! -- __ 🙂", "что это"])

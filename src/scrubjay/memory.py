@@ -4,11 +4,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
-from time import monotonic
 from typing import Any, Self, get_args
 
 from scrubjay import fence
-from scrubjay.capture.jsonl import Imported, import_jsonl
+from scrubjay.capture.jsonl import import_jsonl
+from scrubjay.capture.loader import Imported, Loader
 from scrubjay.capture.opencode.sync import Sync
 from scrubjay.embedding import Keeper
 from scrubjay.errors import BadInput, BadSettings, NotFound
@@ -32,7 +32,7 @@ from scrubjay.upkeep.notice import notice_some
 Folder = str | os.PathLike[str]
 
 MAX_QUERY_CHARS = 6_000
-NOTICE_SECONDS = 1
+NOTICED_AT_ONCE = 500
 
 
 @dataclass(frozen=True)
@@ -246,12 +246,13 @@ class Memory:
 
     def import_jsonl(self, path: Folder, progress: Callable[[Imported], None] = lambda _: None) -> Imported:
         """Good lines are kept, and bad ones are reported in the result. It is safe to repeat."""
-        result = import_jsonl(self._store, self._settings(), Path(path), progress)
+        with Loader(self._store, self._settings(), progress) as loader:
+            import_jsonl(loader, Path(path))
         # So that a short history's rules hold at once. A long one's are left to the worker.
-        deadline = monotonic() + NOTICE_SECONDS
-        while monotonic() < deadline and self._notice_some():
-            pass
-        return result
+        if self._store.jobs.count_due("notice") <= NOTICED_AT_ONCE:
+            while self._notice_some():
+                pass
+        return loader.result
 
     def catch_up(self) -> None:
         """Capture and embed all that is waiting. A running worker does this by itself."""

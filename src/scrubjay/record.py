@@ -16,13 +16,14 @@ KNOWLEDGE_KINDS: tuple[KnowledgeKind, ...] = get_args(KnowledgeKind)
 
 # Lower case, with no look-alikes: ids are read out and typed back by people and models.
 ID_ALPHABET = b"0123456789abcdefghjkmnpqrstvwxyz"
+ID_LETTERS = ID_ALPHABET * (256 // len(ID_ALPHABET))
 ID_LENGTH = 12
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MILLISECOND = timedelta(milliseconds=1)
 
 
 def new_id() -> str:
-    return secrets.token_bytes(ID_LENGTH).translate(ID_ALPHABET * (256 // len(ID_ALPHABET))).decode()
+    return secrets.token_bytes(ID_LENGTH).translate(ID_LETTERS).decode()
 
 
 def now() -> datetime:

@@ -1,7 +1,7 @@
 import io
 import json
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
 from itertools import groupby
@@ -11,29 +11,24 @@ from typing import Annotated, Literal, TextIO
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
 
 from scrubjay.capture.intake import take_in
+from scrubjay.capture.loader import Loader, batches
 from scrubjay.errors import BadInput
 from scrubjay.privacy import Clean, Door, well_formed
 from scrubjay.privacy.private import Echoes
 from scrubjay.privacy.secrets import screen
 from scrubjay.record import Draft, Kind, Origin
 from scrubjay.settings import Settings, explain
-from scrubjay.store import Store
+from scrubjay.store import Project, Store
 
 MAX_LINE_CHARS = 32_000_000
 MAX_FAULTS = 1000
 YEARS = range(1971, 2200)
-BATCH, BATCH_CHARS = 1000, 1_000_000
 ROLES: dict[str, tuple[Kind, Origin]] = {
     "user": ("prompt", "user"),
     "assistant": ("reply", "agent"),
     "tool": ("run", "tool"),
     "commit": ("commit", "commit"),
 }
-
-
-def mend(value: object) -> object:
-    """Text cut in the middle of an emoji is valid JSON, though not valid Unicode."""
-    return well_formed(value) if isinstance(value, str) else value
 
 
 def folded(value: object) -> object:
@@ -47,7 +42,7 @@ def plausible(time: datetime) -> datetime:
     return time
 
 
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500), BeforeValidator(mend)]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
 
 
 class Line(BaseModel):
@@ -58,8 +53,8 @@ class Line(BaseModel):
     session: Name
     time: Annotated[datetime, AfterValidator(plausible)]
     role: Annotated[Literal["user", "assistant", "tool", "commit"], BeforeValidator(folded)]
-    text: Annotated[str, BeforeValidator(mend)]
-    files: list[Annotated[str, BeforeValidator(mend)]] | None = Field(None, max_length=100_000)
+    text: str
+    files: list[str] | None = Field(None, max_length=100_000)
 
     def draft(self, ref: str, session: str) -> Draft:
         kind, origin = ROLES[self.role]
@@ -75,71 +70,33 @@ class Line(BaseModel):
         )
 
 
-@dataclass
-class Imported:
-    added: int = 0
-    skipped: int = 0
-    """Lines that were stored before, or held only a scrap."""
-    faults: list[str] = field(default_factory=list)
-
-
-def import_jsonl(store: Store, settings: Settings, path: Path, progress: Callable[[Imported], None]) -> Imported:
-    """Each batch is durable when it ends, and a line is stored once, so an interrupted import can be run again."""
-    result, doors = Imported(), Doors(settings)
-    lines = read_lines(path, result.faults)
-    for batch in batches(lines):
-        projects = doors.take_in(batch)
-        added = [
-            new
-            for name, entries in projects.items()
-            for new in store.records.add(
-                store.projects.named(name), entries, notice_later=settings.keyword_save_enabled
-            )
-        ]
-        lines_added = len(added)
-        result.added += lines_added
-        result.skipped += len(batch) - lines_added
-        progress(result)
-    return result
-
-
-def batches(lines: Iterator[Line]) -> Iterator[list[Line]]:
-    batch: list[Line] = []
-    chars = 0
-    for line in lines:
-        batch.append(line)
-        chars += len(line.text)
-        if len(batch) >= BATCH or chars >= BATCH_CHARS:
-            yield batch
-            batch, chars = [], 0
-    if batch:
-        yield batch
+def import_jsonl(loader: Loader, path: Path) -> None:
+    doors = Doors(loader.store, loader.settings)
+    for batch in batches(read_lines(path, loader.result.faults), lambda line: len(line.text)):
+        for project, entries, offered in doors.take_in(batch):
+            loader.add(project, entries, offered)
 
 
 class Doors:
     """Keeps the echoes of only those sessions that have any: a file may hold a million sessions."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, store: Store, settings: Settings) -> None:
         self._settings = settings
-        self._projects = cache(Door(settings).name)
+        self._project = cache(lambda name: store.projects.named(Door(settings).name(name)))
         self._echoes: dict[tuple[str, str], Echoes] = {}
 
-    def take_in(self, lines: list[Line]) -> dict[str, list[Clean]]:
-        """By project."""
-        screened = screen([text for line in lines for text in (line.id, line.session, line.text, *(line.files or ()))])
-        names = Door(self._settings, screened=screened)
-        projects: dict[str, list[Clean]] = {}
+    def take_in(self, lines: list[Line]) -> Iterator[tuple[Project, list[Clean], int]]:
+        screened = screen([text for line in lines for text in (line.text, *(line.files or ()))])
+        names = Door(self._settings).names({name for line in lines for name in (line.id, line.session)})
         for session, run in groupby(lines, lambda line: (line.project, line.session)):
-            door, entries = (
-                Door(self._settings, self._echoes.get(session), screened),
-                projects.setdefault(self._projects(session[0]), []),
-            )
-            name = names.name(session[1])
-            for line in run:
-                entries += take_in(door, line.draft(names.name(line.id), name), "import", *session, line.id)
+            door = Door(self._settings, self._echoes.get(session), screened)
+            taken = [
+                take_in(door, line.draft(names[line.id], names[line.session]), "import", *session, line.id)
+                for line in run
+            ]
             if door.echoes:
                 self._echoes[session] = door.echoes
-        return projects
+            yield self._project(session[0]), [clean for each in taken for clean in each], len(taken)
 
 
 def read_lines(path: Path, faults: list[str]) -> Iterator[Line]:
@@ -173,8 +130,11 @@ def parse_lines(file: TextIO, path: Path, faults: list[str]) -> Iterator[Line]:
 def parse_line(text: str) -> Line:
     if not text.startswith("{"):
         raise BadInput("not a JSON object. Put one on each line, with no list or other text around them.")
+    with suppress(ValidationError):
+        return Line.model_validate_json(text)
     try:
-        return Line.model_validate(json.loads(text.encode()))
+        # Text cut in the middle of an emoji is valid JSON, though not valid Unicode.
+        return Line.model_validate_json(well_formed(json.dumps(json.loads(text.encode()), ensure_ascii=False)))
     except UnicodeError as error:
         raise BadInput("not UTF-8 text. Save the file as UTF-8.") from error
     except ValidationError as error:

@@ -6,6 +6,7 @@ from typing import Any
 
 from scrubjay.cli.output import counted, harmless, warn
 from scrubjay.home import Home
+from scrubjay.scanner import warming_up
 
 MAX_FAULTS_SHOWN = 20
 
@@ -65,9 +66,10 @@ def why(prompt: list[str], limit: int, project: str | None, as_json: bool) -> No
 
 def import_(file: Path) -> None:
     """Import a history. Doing it again adds only what is new."""
-    from rich.console import Console
+    with warming_up():
+        from rich.console import Console
 
-    from scrubjay.memory import Memory
+        from scrubjay.memory import Memory
 
     # Straight into the database, where a worker finds it and embeds it.
     with Memory(Home(), os.environ) as memory, Console(stderr=True).status("Importing") as spinner:

@@ -2,10 +2,8 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
-import numpy as np
-
 from scrubjay.embedding.calibration import Calibration, calibrate
-from scrubjay.embedding.model import Model, Vector
+from scrubjay.embedding.model import Model, quantized
 from scrubjay.record import Record
 from scrubjay.settings import DEFAULT_MODEL
 
@@ -24,7 +22,8 @@ class Embedder:
     def embed_records(self, records: Sequence[Record]) -> list[list[bytes]]:
         """Each record's chunks, as they are stored."""
         pieces = [pieces_of(record) for record in records]
-        packed = map(pack, self.model.embed([piece for each in pieces for piece in each], RECORD_SECONDS))
+        vectors = self.model.embed([piece for each in pieces for piece in each], RECORD_SECONDS)
+        packed = (row.tobytes() for row in quantized(vectors))
         return [list(islice(packed, len(each))) for each in pieces]
 
     def reads(self, text: str) -> bool:
@@ -37,11 +36,6 @@ def pieces_of(record: Record) -> list[str]:
     pieces = [piece for piece in chunks(f"{record.title or ''}\n{record.text}".strip()) if piece.strip()]
     # Of a run, the command and how it ended. What lies between is found by keyword.
     return pieces[:1] + pieces[1:][-1:] if record.kind == "run" else pieces
-
-
-def pack(vector: Vector) -> bytes:
-    """Only the direction is kept."""
-    return bytes(np.rint(vector * (127 / max(np.abs(vector).max(), 1e-9))).astype(np.int8).tobytes())
 
 
 def chunks(text: str, size: int = CHUNK_CHARS) -> list[str]:

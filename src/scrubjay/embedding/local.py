@@ -1,5 +1,6 @@
 import json
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -8,6 +9,8 @@ from scrubjay.embedding.model_files import POOLING, TOKENIZER, ModelFiles
 from scrubjay.errors import ModelMissing
 
 MAX_TOKENS = 256
+# With less time than this, a prompt is waiting, and its clauses may have a second core.
+HURRY_SECONDS = 1
 
 
 class LocalModel:
@@ -23,7 +26,8 @@ class LocalModel:
         from tokenizers import Tokenizer, Truncation
 
         self.name = files.name
-        self._last: dict[str, Vector] = {}
+        self._last: dict[str, Vector | None] = {}
+        self._threads = ThreadPoolExecutor(2)
         options = onnxruntime.SessionOptions()
         # The editor and the user's builds need the other cores.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -46,12 +50,15 @@ class LocalModel:
     def embed(self, texts: Sequence[str], seconds: float) -> Vector:
         """One text at a time: batches are slower, take far more memory, and change the vectors."""
         # A prompt may be asked for again at once, with its clauses.
-        last = self._last
-        self._last = encoded = {text: last[text] if text in last else self._encode(text) for text in texts}
+        encoded = {text: self._last.get(text) for text in texts}
+        new = [text for text, vector in encoded.items() if vector is None]
+        each = self._threads.map if seconds < HURRY_SECONDS and len(new) > 1 else map
+        encoded.update(zip(new, each(self._encode, new), strict=True))
+        self._last = encoded
         return unit(np.array([encoded[text] for text in texts], np.float32))
 
     def close(self) -> None:
-        pass
+        """Its threads end when it is dropped. A query may still be using them."""
 
     def _encode(self, text: str) -> Vector:
         ids = np.array([self._tokenizer.encode(text[: 8 * MAX_TOKENS]).ids], np.int64)

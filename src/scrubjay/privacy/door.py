@@ -1,7 +1,6 @@
 import hashlib
-import json
 import re
-from collections.abc import Container
+from collections.abc import Collection, Container
 from dataclasses import InitVar, dataclass, replace
 from typing import Any
 
@@ -14,7 +13,7 @@ from scrubjay.settings import Settings
 MAX_CHARS = 64_000
 MAX_RUN_CHARS = 8_000
 MAX_LABEL_CHARS = 1_000
-LABELS = ("title", "tags", "files", "data")
+LABELS, NAMES = ("title", "tags", "files", "data"), ("ref", "session")
 SCANNED, MAX_QUERY_BLOCKS = 4, 20
 # Of a longer text only the ends are ever kept, so only they are searched for secrets.
 MAX_SCANNED = 8 * MAX_CHARS
@@ -36,6 +35,10 @@ def bare(text: str) -> str:
 
 def digest(text: str) -> bytes:
     return hashlib.blake2b(text.encode(), digest_size=16).digest()
+
+
+def key_of(*identity: str) -> bytes:
+    return digest(well_formed("\x1f".join(identity)))
 
 
 def cut_middle(text: str, limit: int) -> str:
@@ -94,6 +97,13 @@ class Door:
         scrubbed = self.scrub(name)
         return name if scrubbed == name else f"{scrubbed.strip()}#{digest(name).hex()[:6]}"
 
+    def names(self, names: Collection[str]) -> dict[str, str]:
+        """Most often none needs blanking, which one pass can tell. A user's pattern may match only a name alone."""
+        joined = "\n".join(names)
+        if not self._patterns and len(joined) <= MAX_SCANNED and self.scrub(joined) == joined:
+            return {name: name for name in names}
+        return {name: self.name(name) for name in names}
+
     def scrub_ends(self, text: str, limit: int) -> str:
         """For a query, which cannot wait for all of a huge paste to be scanned."""
         text, blocks = split_private(bare(text))
@@ -125,14 +135,16 @@ class Door:
             self.scrub(draft.title, typed=typed)
         # Redact first: a cut could leave a key beyond recognition.
         text = cut_middle(self.scrub(draft.text, typed=typed), MAX_RUN_CHARS if draft.kind == "run" else MAX_CHARS)
-        cleaned = {
-            "text": text.strip("\r\n") if text.strip() else "",
-            **{name: self._label(value) for name in LABELS if (value := getattr(draft, name))},
-            # These are looked up again, so they stay as they are. One from outside has been through `name`.
-            **{name: well_formed(value) for name in ("ref", "session") if (value := getattr(draft, name))},
-        }
+        cleaned: dict[str, Any] = {"text": text.strip("\r\n") if text.strip() else ""}
+        for name in LABELS:
+            if value := getattr(draft, name):
+                cleaned[name] = self._label(value)
+        # These are looked up again, so they stay as they are. One from outside has been through `name`.
+        for name in NAMES:
+            if value := getattr(draft, name):
+                cleaned[name] = well_formed(value)
         clean = draft if cleaned.items() <= vars(draft).items() else replace(draft, **cleaned)
-        return Clean(clean, digest(json.dumps(identity or draft.id)), _SEAL)
+        return Clean(clean, key_of(*identity or [draft.id]), _SEAL)
 
     def _label(self, value: Any) -> Any:
         match value:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate
 from typing import Any
@@ -76,7 +76,7 @@ def find_secrets(
     With `env_file`, every value of a NAME=value line is secret, bar switches and small numbers.
     `screened` says that the text has passed `screen`.
     """
-    spans = [match.span() for pattern in patterns for match in _compile(pattern).finditer(text)]
+    spans = [match.span() for pattern in patterns for match in _compile(pattern).finditer(text)] if patterns else []
     if builtin:
         spans += [] if screened else _scanner_spans(text)
         for rule in rules_for(text):
@@ -105,9 +105,11 @@ def tokens_in(text: str) -> list[str]:
     return [part for part in parts if len(part) >= 8 and "/" not in part[:2] and _is_token(part)][:MAX_TOKENS]
 
 
-def blank(text: str, spans: Iterable[Span]) -> str:
+def blank(text: str, spans: list[Span]) -> str:
+    if not spans:
+        return text
     kept, position = [], 0
-    for start, end in merge(list(spans)):
+    for start, end in merge(spans):
         kept.append(text[position:start])
         position = end
     return REDACTED.join([*kept, text[position:]])

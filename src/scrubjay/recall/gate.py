@@ -62,26 +62,30 @@ class Strengths:
 
 
 def strengths(evidence: Evidence, eligible: Mask, given: Mask) -> Strengths:
-    corpus = evidence.corpus
+    corpus, query = evidence.corpus, evidence.query
     covered = coverage(evidence)
     meaning = (evidence.cosine + evidence.best_cosine) / 2
-    if evidence.calibration and not evidence.calibration.multilingual and evidence.query.is_foreign:
+    if evidence.calibration and not evidence.calibration.multilingual and query.is_foreign:
         meaning = (meaning - FOREIGN_COSINE) / (1 - FOREIGN_COSINE)
     meaning = np.where(np.isnan(meaning), covered + UNREAD, meaning)
     # Long texts share many words by chance, so words count only as far as the meaning bears them out.
     backed = np.minimum(covered, np.maximum(2 * meaning, UNBACKED_WORDS))
-    words = np.where(corpus.of_kind(*KNOWLEDGE_KINDS), NOTE_WORDS * backed, WORDS * backed)
-    words += IDENTIFIER * naming(evidence)
-    meaning += standing(corpus)
-    wordiness = min(max(len(evidence.query.terms) / SHORT_PROMPT - 1, 0), 1)
-    meaning -= WORDY * wordiness * corpus.of_kind(*KNOWLEDGE_KINDS)
-    meaning += DATED * evidence.dated(DAYS_BEFORE, DAYS_AFTER) * evidence.query.is_question
-    meaning += LOOKING_BACK * evidence.query.looks_back
-    meaning -= FEW_TERMS / (1 + len(evidence.query.terms))
-    best_given = float((meaning + words).max(where=given, initial=0))
-    meaning, words = np.where(eligible, meaning, -np.inf), np.where(eligible, words, 0)
+    words = backed * corpus.kept(worth_of_words)
+    words[naming(evidence)] += IDENTIFIER
+    meaning += corpus.kept(standing)
+    meaning[corpus.of_kind(*KNOWLEDGE_KINDS)] -= WORDY * min(max(len(query.terms) / SHORT_PROMPT - 1, 0), 1)
+    if query.is_question and query.periods:
+        meaning[evidence.dated(DAYS_BEFORE, DAYS_AFTER)] += DATED
+    meaning += LOOKING_BACK * query.looks_back - FEW_TERMS / (1 + len(query.terms))
+    best_given = float((meaning[given] + words[given]).max(initial=0))
+    meaning[~eligible] = -np.inf
+    words *= eligible
     threads = corpus.best_of_thread(meaning) + corpus.best_of_thread(words)
     return Strengths(meaning + words, threads, covered, best_given)
+
+
+def worth_of_words(corpus: Corpus) -> Vector:
+    return np.where(corpus.of_kind(*KNOWLEDGE_KINDS), NOTE_WORDS, WORDS).astype(np.float32)
 
 
 def standing(corpus: Corpus) -> Vector:
@@ -100,7 +104,7 @@ def coverage(evidence: Evidence) -> Vector:
         if not IS_GRAMMAR(term):
             expected = PRIOR_RECORDS * (PRIOR_COMMON if term in common_terms() else PRIOR_UNCOMMON)
             rarity = math.log(records / (len(holders) + expected))
-            matched[holders] += rarity
+            np.add.at(matched, holders, np.float32(rarity))
             total += rarity
     rarest = math.log(2 * records)
     # By the root, since a long prompt says much that its match need not repeat.

@@ -1,4 +1,4 @@
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +28,7 @@ class Corpus:
         self.lexicon = Lexicon(store.index, project)
         self.vectors = Vectors(None)
         self.sessions: dict[str, int] = {}
+        self._asked: dict[str, tuple[Positions, Vector]] = {}
         self._derive()
 
     def __len__(self) -> int:
@@ -71,14 +72,18 @@ class Corpus:
             self._masks[kinds] = np.array([kind in kinds for kind in KINDS])[self.kind]
         return self._masks[kinds]
 
+    def kept(self, work: "Callable[[Corpus], Vector]") -> Vector:
+        """What depends on no query is worked out once for each change."""
+        if work not in self._kept:
+            self._kept[work] = work(self)
+        return self._kept[work]
+
     def occurrences(self, terms: Collection[str]) -> dict[str, tuple[Positions, Vector]]:
         """For each term, the visible records that use it, and how often each does."""
-        found, last = {}, self.n[-1] if len(self) else 0
-        for term, (numbers, uses) in self.lexicon.postings(terms).items():
-            positions = self.n.searchsorted(numbers[: numbers.searchsorted(last, "right")])
-            visible = self.visible[positions]
-            found[term] = positions[visible], uses[: len(positions)][visible]
-        return {term: found[term] for term in terms}
+        if list(self._asked) != list(terms):
+            found = self.lexicon.postings(terms, self.n)
+            self._asked = {term: self._visible_of(*found[term]) for term in terms}
+        return dict(self._asked)
 
     def best_of_thread(self, values: Vector) -> Vector:
         best = np.full(len(self.thread_words), -np.inf, values.dtype)
@@ -96,6 +101,12 @@ class Corpus:
         ordered: list[int] = positions[np.argsort(self.time[positions], kind="stable")].tolist()
         return ordered
 
+    def _visible_of(self, positions: Positions, uses: Vector) -> tuple[Positions, Vector]:
+        if self.count == len(self):
+            return positions, uses
+        visible = self.visible[positions]
+        return positions[visible], uses[visible]
+
     def _row(self, n: int, visible: int, kind: str, session: str | None, *rest: float) -> tuple[float, ...]:
         code = NO_SESSION if session is None else self.sessions.setdefault(session, len(self.sessions))
         return n, visible, CODES[kind], code, *rest
@@ -108,11 +119,13 @@ class Corpus:
         known = rows["n"] <= (self.n[-1] if len(self) else 0)
         self._rows[np.searchsorted(self.n, rows["n"][known])] = rows[known]
         self._rows = np.concatenate([self._rows, rows[~known]])
-        self.lexicon.learn(rows["n"][~known])
+        self.lexicon.learn(rows["n"][~known], len(self))
         self._derive()
 
     def _derive(self) -> None:
         self._masks: dict[tuple[Kind, ...], Mask] = {}
+        self._asked = {}
+        self._kept: dict[object, Vector] = {}
         columns = (np.ascontiguousarray(self._rows[name]) for name in Outline._fields)
         self.n, self.visible, self.kind, self.session, self.time, self.words, self.importance, self.digest = columns
         self.count = int(self.visible.sum())

@@ -5,10 +5,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrubjay.embedding import Vector
+from scrubjay.search.vectors import Positions
 from scrubjay.store import Project
 from scrubjay.store.index import Index
 
-Postings = tuple[NDArray[np.int64], Vector]
+Postings = tuple[Positions, Vector]
 
 # The few terms that are in many records are what a query costs, so those are kept in memory.
 COMMON, MAX_KEPT = 200, 1_500_000
@@ -23,15 +24,17 @@ class Lexicon:
         self._kept: dict[str, Postings] = {}
         self._words: set[str] | None = None
 
-    def postings(self, terms: Collection[str]) -> dict[str, Postings]:
-        """For each term, the numbers of the records that use it, in order, and how often each does."""
+    def postings(self, terms: Collection[str], numbers: NDArray[np.int64]) -> dict[str, Postings]:
+        """For each term, where in `numbers` the records that use it are, in order, and how often each does."""
         found = {term: self._kept.pop(term) for term in terms if term in self._kept}
         missing = [term for term in terms if term not in found]
         for term, listed in zip(missing, self._index.postings(self._project, missing), strict=True):
-            numbers, uses = np.unique(np.fromstring(listed, np.int64, sep=","), return_counts=True)
-            found[term] = numbers, uses.astype(np.float32)
+            holders = np.fromstring(listed, np.int64, sep=",")
+            # Those stored since the last refresh are learned at the next.
+            holders, uses = np.unique(holders[holders <= numbers[-1:].max(initial=0)], return_counts=True)
+            found[term] = numbers.searchsorted(holders), uses.astype(np.float32)
         self._kept.update({term: each for term, each in found.items() if len(each[0]) >= COMMON})
-        kept = sum(len(numbers) for numbers, _ in self._kept.values())
+        kept = sum(len(positions) for positions, _ in self._kept.values()) if missing else 0
         while kept > MAX_KEPT:
             kept -= len(self._kept.pop(next(iter(self._kept)))[0])
         return found
@@ -43,8 +46,8 @@ class Lexicon:
             self._words = set(self._index.words(self._project))
         return self._words
 
-    def learn(self, numbers: NDArray[np.int64]) -> None:
-        """These records are new."""
+    def learn(self, numbers: NDArray[np.int64], first: int) -> None:
+        """These records are new, and take the positions from `first` on."""
         if len(numbers) > MAX_LEARNED:
             self._kept, self._words = {}, None
         if not self._kept and self._words is None:
@@ -54,9 +57,8 @@ class Lexicon:
             if self._words is not None:
                 self._words.update(filter(str.isalpha, terms))
             for term, uses in Counter(terms).items():
-                # It may have been read since the record was stored.
-                if term in self._kept and number > self._kept[term][0][-1]:
-                    added.setdefault(term, []).append((number, uses))
+                if term in self._kept:
+                    added.setdefault(term, []).append((first + int(numbers.searchsorted(number)), uses))
         for term, rows in added.items():
-            (old_numbers, old_uses), new = self._kept[term], np.array(rows)
-            self._kept[term] = np.append(old_numbers, new[:, 0]), np.append(old_uses, new[:, 1].astype(np.float32))
+            (positions, old_uses), new = self._kept[term], np.array(rows)
+            self._kept[term] = np.append(positions, new[:, 0]), np.append(old_uses, new[:, 1].astype(np.float32))

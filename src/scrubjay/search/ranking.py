@@ -4,7 +4,7 @@ import numpy as np
 
 from scrubjay.embedding import Vector
 from scrubjay.record import now, to_millis
-from scrubjay.search.corpus import Mask
+from scrubjay.search.corpus import Corpus, Mask
 from scrubjay.search.evidence import DAY, Evidence
 from scrubjay.search.vectors import Positions
 
@@ -37,15 +37,21 @@ def scores(evidence: Evidence, recency_days: int) -> Vector:
     before, after = own[corpus.previous], own[corpus.next]
     near = own + PREVIOUS * before + NEXT * after + TWO_AWAY * (before[corpus.previous] + after[corpus.next])
     total: Vector = near / (1 + PREVIOUS + NEXT + 2 * TWO_AWAY) + THREAD * corpus.best_of_thread(own)[corpus.thread]
-    # In talk, what is short says little. A note or a commit may be short and whole.
-    talk = corpus.of_kind("prompt", "reply") & corpus.visible
-    total += LENGTH * talk * standardised(np.log1p(corpus.words), talk) + IMPORTANCE * (corpus.importance - 0.5)
+    total += corpus.kept(standing)
     if recency_days:
         age = (to_millis(now()) // DAY - corpus.time // DAY).astype(np.float32)
         total += RECENCY * np.clip(1 - age / recency_days, 0, 1)
     if evidence.query.periods:
         total += IN_PERIOD * evidence.dated() + NEAR_PERIOD * evidence.dated(DAYS_BEFORE, DAYS_AFTER)
     return total
+
+
+def standing(corpus: Corpus) -> Vector:
+    """In talk, what is short says little. A note or a commit may be short and whole."""
+    talk = corpus.of_kind("prompt", "reply") & corpus.visible
+    length = np.where(talk, standardised(np.log1p(corpus.words), talk), np.float32(0))
+    result: Vector = LENGTH * length + IMPORTANCE * (corpus.importance - 0.5)
+    return result
 
 
 def best_first(values: Vector, among: Mask, limit: int) -> Positions:

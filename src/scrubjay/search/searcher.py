@@ -1,6 +1,7 @@
 import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -21,6 +22,7 @@ class Searcher:
     def __init__(self, store: Store, keeper: Keeper) -> None:
         self._store, self._keeper = store, keeper
         self._corpora: dict[Project, tuple[Corpus, threading.Lock]] = {}
+        self._threads = ThreadPoolExecutor(MAX_PROJECTS)
         self._lock, self._urgent, self._lull_at = threading.Lock(), 0, 0.0
 
     def search(self, query: Query, filter: Filter, limit: int, recency_days: int) -> list[Hit]:
@@ -37,7 +39,11 @@ class Searcher:
     ) -> Iterator[Evidence]:
         with self.urgent():
             embedder = self._keeper.embedder
-            vectors = self._embed(embedder, query, for_prompt, by_clause) if embedder else None
+            embedding = self._threads.submit(self._embed, embedder, query, for_prompt, by_clause)
+            # Its words are looked up meanwhile. The corpus is then let go, as an endpoint may take seconds.
+            with self._corpus(project, embedder) as corpus:
+                corpus.occurrences(query.terms)
+            vectors = embedding.result()
             with self._corpus(project, embedder) as corpus:
                 yield weigh(corpus, query, vectors, embedder.calibration if embedder else None)
 
@@ -52,8 +58,8 @@ class Searcher:
         while (now := time.monotonic()) < deadline and (self._urgent or now < self._lull_at):
             time.sleep(LULL_SECONDS)
 
-    def _embed(self, embedder: Embedder, query: Query, for_prompt: bool, by_clause: bool) -> Vector | None:
-        if not embedder.reads(query.text):
+    def _embed(self, embedder: Embedder | None, query: Query, for_prompt: bool, by_clause: bool) -> Vector | None:
+        if embedder is None or not embedder.reads(query.text):
             return None
         texts = [query.text, *(filter(embedder.reads, query.clauses) if by_clause else [])]
         return self._keeper.embed_query(embedder, texts, RECALL_SECONDS if for_prompt else SEARCH_SECONDS)

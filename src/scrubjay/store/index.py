@@ -7,6 +7,7 @@ from typing import NamedTuple
 from scrubjay.store import jobs
 from scrubjay.store.database import Database
 from scrubjay.store.projects import Project
+from scrubjay.store.terms import spaced
 
 USER_SHELF = 0
 PAGE = 4096
@@ -28,9 +29,9 @@ def shelves(project: Project) -> tuple[int, int]:
     return project.id, USER_SHELF
 
 
-def shelved(shelf: int, terms: Sequence[str]) -> str:
-    prefix = f"{shelf}_"
-    return prefix + f" {prefix}".join(terms) if terms else ""
+def shelved(shelf: int, terms: str) -> str:
+    """`terms` has a space before each."""
+    return terms.replace(" ", f" {shelf}_")
 
 
 class Index:
@@ -66,7 +67,7 @@ class Index:
 
     def with_phrase(self, project: Project, terms: Sequence[str]) -> list[int]:
         # Terms are letters and digits, so they cannot end the quotes.
-        phrases = " OR ".join(f'"{shelved(shelf, terms)}"' for shelf in shelves(project))
+        phrases = " OR ".join(f'"{shelved(shelf, spaced(terms))}"' for shelf in shelves(project))
         return [n for (n,) in self._database.rows("select rowid from keyword where keyword match ?", (phrases,))]
 
     def words(self, project: Project) -> list[str]:

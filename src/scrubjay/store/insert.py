@@ -3,7 +3,8 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -33,7 +34,9 @@ COPIED = (
     "text",
 )
 COLUMNS = ("n", "rev", "project", "stored_at", "seq", "key", "tags", "data", "happened_at", "words", "digest", *COPIED)
-INSERT = f"insert into record ({', '.join(COLUMNS)}) values ({', '.join('?' * len(COLUMNS))})"
+INSERT = f"insert into record ({', '.join(COLUMNS)}) values {{}}"
+# Few enough for the statement to stay compiled.
+MAX_VALUES = 3000
 # Durations, clock times, addresses and process ids, but not versions or counts.
 INCIDENTAL = re.compile(
     r"\b\d{1,9}(?:\.\d{1,9})? ?(?:[mµn]?s|sec(?:onds?)?)\b|\d\d?:\d\d:\d\d[.,\d]*|\b0x[0-9a-f]+|\b(?i:pid)[ =:]+\d+"
@@ -47,7 +50,7 @@ class Row(NamedTuple):
     """All that can be worked out before the database is locked."""
 
     clean: Clean
-    terms: list[str]
+    terms: str
     time: int
     values: tuple[Any, ...]
 
@@ -56,7 +59,13 @@ class Row(NamedTuple):
         draft, time = clean.draft, to_millis(clean.draft.happened_at)
         terms = index_terms("\n".join([draft.title or "", draft.text, *draft.tags, *draft.files]))
         tags, data = to_json(draft.tags) if draft.tags else "[]", to_json(draft.data) if draft.data else "{}"
-        return cls(clean, terms, time, (clean.key, tags, data, time, len(terms), digest_of(draft), *copied(draft)))
+        return cls(
+            clean, terms, time, (clean.key, tags, data, time, terms.count(" "), digest_of(draft), *copied(draft))
+        )
+
+
+def rows_of(entries: Iterable[Clean]) -> list[Row]:
+    return [Row.of(clean) for clean in entries if clean.draft.text]
 
 
 def digest_of(draft: Draft) -> int | None:
@@ -71,14 +80,16 @@ def insert(db: apsw.Connection, project: Project, rows: list[Row], notice_later:
     if not (new := dict(enumerate(unstored(db, rows), first))):
         return []
     common, seqs = (next_rev(db), project.id, to_millis(now())), extend_sessions(db, project, new)
-    db.executemany(INSERT, [(n, *common, seqs.get(n), *row.values) for n, row in new.items()])
+    insert_all(db, INSERT, [(n, *common, seqs.get(n), *row.values) for n, row in new.items()])
     drafts = {n: row.clean.draft for n, row in new.items()}
-    db.executemany(
-        "insert into keyword (rowid, terms) values (?, ?)",
+    insert_all(
+        db,
+        "insert into keyword (rowid, terms) values {}",
         [(n, shelved(USER_SHELF if drafts[n].scope == "user" else project.id, row.terms)) for n, row in new.items()],
     )
-    db.executemany(
-        "insert into anchor (record, path) values (?, ?)",
+    insert_all(
+        db,
+        "insert into anchor (record, path) values {}",
         [(n, path) for n, draft in drafts.items() for path in dict.fromkeys(draft.files)],
     )
     jobs.enqueue(db, "embed", list(new))
@@ -87,9 +98,17 @@ def insert(db: apsw.Connection, project: Project, rows: list[Row], notice_later:
     return [row.clean for row in new.values()]
 
 
+def insert_all(db: apsw.Connection, sql: str, rows: Sequence[Sequence[Any]]) -> None:
+    """`executemany` takes the GIL for each row, and so would keep an import from preparing its next batch."""
+    if rows:
+        step, marks = MAX_VALUES // len(rows[0]), f"({','.join('?' * len(rows[0]))})"
+        for part in (rows[at : at + step] for at in range(0, len(rows), step)):
+            db.execute(sql.format(",".join([marks] * len(part))), list(chain.from_iterable(part)))
+
+
 def unstored(db: apsw.Connection, rows: list[Row]) -> Iterator[Row]:
-    sql = "select key from record where key in (select unhex(value) from json_each(?))"
-    keys = {key for (key,) in db.execute(sql, (to_json([row.clean.key.hex() for row in rows]),))}
+    sql = "select json_group_array(hex(key)) from record where key in (select unhex(value) from json_each(?))"
+    keys = set(map(bytes.fromhex, json.loads(db.execute(sql, (to_json([row.clean.key.hex() for row in rows]),)).get)))
     parents = [parent for row in rows if (parent := row.clean.draft.parent)]
     ids = (
         {id for (id,) in db.execute(f"select id from record where id {AMONG}", (to_json(parents),))}
@@ -115,9 +134,11 @@ def extend_sessions(db: apsw.Connection, project: Project, rows: dict[int, Row])
     sql = f"select id, records from session where project = ? and id {AMONG}"
     counts: dict[str, int] = dict(db.execute(sql, (project.id, to_json(list(members)))))
     times = {session: [rows[n].time for n in numbers] for session, numbers in members.items()}
-    db.executemany(
-        "insert into session (project, id, started_at, active_at, records) values (?1, ?2, ?3, ?4, ?5) on conflict do"
-        " update set started_at = min(started_at, ?3), active_at = max(active_at, ?4), records = records + ?5",
+    insert_all(
+        db,
+        "insert into session (project, id, started_at, active_at, records) values {} on conflict do update"
+        " set started_at = min(started_at, excluded.started_at), active_at = max(active_at, excluded.active_at),"
+        " records = records + excluded.records",
         [(project.id, session, min(each), max(each), len(each)) for session, each in times.items()],
     )
     return {n: seq for id, numbers in members.items() for seq, n in enumerate(numbers, counts.get(id, 0) + 1)}

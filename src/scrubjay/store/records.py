@@ -9,7 +9,7 @@ from scrubjay.record import Record, from_millis, now, to_millis
 from scrubjay.store.database import Database
 from scrubjay.store.filter import AMONG, Filter
 from scrubjay.store.index import VISIBLE
-from scrubjay.store.insert import Row, insert, next_rev
+from scrubjay.store.insert import Row, insert, next_rev, rows_of
 from scrubjay.store.projects import Project
 
 FIELDS = [field.name for field in fields(Record)]
@@ -29,7 +29,10 @@ class Records:
 
     def add(self, project: Project, entries: Iterable[Clean], *, notice_later: bool = False) -> list[Clean]:
         """Stores, indexes and queues all or none. Returns those that were new."""
-        if not (rows := [Row.of(clean) for clean in entries if clean.draft.text]):
+        return self.put(project, rows_of(entries), notice_later=notice_later)
+
+    def put(self, project: Project, rows: list[Row], *, notice_later: bool = False) -> list[Clean]:
+        if not rows:
             return []
         with self._database.transaction() as db:
             return insert(db, project, rows, notice_later)

@@ -5,12 +5,14 @@ The keyword index holds what these functions gave, so a change here needs a migr
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain, pairwise
 
 import Stemmer
 
-MAX_WORD, MAX_TOKENS = 80, 40_000
+MAX_WORD, MAX_TOKENS = 80, 60_000
+AROUND = ".,:;!?()'`"
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 UNSPACED = f"\u0e00-\u0eff\u3005\u3041-\u30fa\u30fc-\u30ff\uac00-\ud7af{HAN}"
 WORD = re.compile(rf"[{UNSPACED}]+|[^\W{UNSPACED}]+")
@@ -42,20 +44,29 @@ STOP_WORDS = ENGLISH_STOPS | OTHER_STOPS
 ENGLISH, RUSSIAN = Stemmer.Stemmer("english", 0), Stemmer.Stemmer("russian", 0)
 
 
-def index_terms(text: str) -> list[str]:
-    """One Han character can be a word, so it is findable alone as well as in pairs."""
-    return query_terms(text) + ([] if text.isascii() else HAN_CHARACTER.findall(text))
+def index_terms(text: str) -> str:
+    """Each term with a space before it. One Han character can be a word, so it is there alone as well as in pairs."""
+    return TOKENS.of(text) + ("" if text.isascii() else spaced(HAN_CHARACTER.findall(text)))
 
 
 def query_terms(text: str) -> list[str]:
-    return list(chain.from_iterable(map(TOKENS.__getitem__, text.split())))
+    return TOKENS.of(text).split()
 
 
-class Tokens(dict[str, tuple[str, ...]]):
+def spaced(terms: Iterable[str]) -> str:
+    return " ".join(["", *terms])
+
+
+class Tokens(dict[str, str]):
     """The terms of whatever stands between spaces. Most of a text is looked up here without running any Python."""
 
-    def __missing__(self, token: str) -> tuple[str, ...]:
-        terms = tuple(chain.from_iterable(map(terms_of, WORD.findall(unicodedata.normalize("NFKC", token)))))
+    def of(self, text: str) -> str:
+        return "".join(map(self.__getitem__, text.split()))
+
+    def __missing__(self, token: str) -> str:
+        if (word := token.strip(AROUND)) != token:
+            return self[word]
+        terms = spaced(chain.from_iterable(map(terms_of, WORD.findall(unicodedata.normalize("NFKC", token)))))
         if len(self) >= MAX_TOKENS:
             self.clear()
         if len(token) <= MAX_WORD:
@@ -72,17 +83,17 @@ def terms_of(word: str) -> tuple[str, ...]:
     return spaced_terms(word[:MAX_WORD])
 
 
-@lru_cache(maxsize=10_000)
 def spaced_terms(word: str) -> tuple[str, ...]:
     parts = [fold(part) for part in JOINT.split(word) if part]
     if len(parts) > 1:
         parts.append("".join(parts))
-    return tuple(stem(part) for part in parts if part and part not in STOP_WORDS)
+    return tuple([stem(part) for part in parts if part and part not in STOP_WORDS])
 
 
 def fold(word: str) -> str:
-    return ACCENT.sub("", unicodedata.normalize("NFD", word.casefold()))
+    return word.lower() if word.isascii() else ACCENT.sub("", unicodedata.normalize("NFD", word.casefold()))
 
 
+@lru_cache(maxsize=10_000)
 def stem(word: str) -> str:
     return str((RUSSIAN if IS_CYRILLIC(word) else ENGLISH).stemWord(word))

@@ -1,10 +1,8 @@
 """The worker's process. Whoever gets the lock is the worker; the rest leave before they have loaded anything."""
 
-import gc
 import logging
 import os
 import sys
-import threading
 import traceback
 from typing import Any
 
@@ -12,7 +10,7 @@ from filelock import FileLock, Timeout
 
 from scrubjay.errors import ScrubjayError
 from scrubjay.home import Home, write_atomically
-from scrubjay.scanner import scanner
+from scrubjay.scanner import warming_up
 from scrubjay.worker import LOCK_TAKEN
 
 
@@ -47,14 +45,8 @@ def main(home: Home) -> int:
 
 
 def run(home: Home) -> None:
-    # The scanner loads without the GIL, so the other imports go on meanwhile.
-    threading.Thread(target=scanner, daemon=True).start()
-    # All that is imported lives for good, so looking for garbage among it is wasted time, now and later.
-    gc.disable()
-    from scrubjay.worker.server import serve
-
-    gc.freeze()
-    gc.enable()
+    with warming_up():
+        from scrubjay.worker.server import serve
     serve(home)
 
 
