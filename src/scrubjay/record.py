@@ -58,6 +58,9 @@ class Draft:
     turn: str | None = None
     parent: str | None = None
     ref: str | None = None
+    source_file: str | None = None
+    """The file that it was imported from."""
+    status: Status = "active"
     happened_at: datetime = field(default_factory=now)
 
 
@@ -66,7 +69,6 @@ class Record(Draft):
     """One thing remembered: a prompt, a reply, a tool run, a commit, or a piece of knowledge."""
 
     project: str | None
-    status: Status
     stored_at: datetime
     name: str | None = None
     author: str | None = None

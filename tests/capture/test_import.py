@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import TOKEN, everything, files_holding, history
 
-from scrubjay.capture.jsonl import MAX_FAULTS, MAX_LINE_CHARS
+from scrubjay.capture.lines import MAX_FAULTS, MAX_LINE_CHARS
 from scrubjay.capture.loader import BATCH
 from scrubjay.errors import BadInput
 

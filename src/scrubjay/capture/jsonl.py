@@ -1,27 +1,22 @@
-import io
-import json
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
 from itertools import groupby
 from pathlib import Path
-from typing import Annotated, Literal, TextIO
+from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
 from scrubjay.capture.intake import take_in
+from scrubjay.capture.lines import read_lines
 from scrubjay.capture.loader import Loader, batches
-from scrubjay.errors import BadInput
-from scrubjay.privacy import Clean, Door, well_formed
+from scrubjay.privacy import Clean, Door
 from scrubjay.privacy.private import Echoes
 from scrubjay.privacy.secrets import screen
 from scrubjay.record import Draft, Kind, Origin
-from scrubjay.settings import Settings, explain
+from scrubjay.settings import Settings
 from scrubjay.store import Project, Store
 
-MAX_LINE_CHARS = 32_000_000
-MAX_FAULTS = 1000
 YEARS = range(1971, 2200)
 ROLES: dict[str, tuple[Kind, Origin]] = {
     "user": ("prompt", "user"),
@@ -72,7 +67,7 @@ class Line(BaseModel):
 
 def import_jsonl(loader: Loader, path: Path) -> None:
     doors = Doors(loader.store, loader.settings)
-    for batch in batches(read_lines(path, loader.result.faults), lambda line: len(line.text)):
+    for batch in batches(read_lines(path, Line.model_validate_json, loader.result.faults), lambda line: len(line.text)):
         for project, entries, offered in doors.take_in(batch):
             loader.add(project, entries, offered)
 
@@ -97,48 +92,3 @@ class Doors:
             if door.echoes:
                 self._echoes[session] = door.echoes
             yield self._project(session[0]), [clean for each in taken for clean in each], len(taken)
-
-
-def read_lines(path: Path, faults: list[str]) -> Iterator[Line]:
-    try:
-        with path.open("rb") as raw:
-            encoding = json.detect_encoding(raw.peek(4)[:4])
-            # Bytes that are not text are kept as they are, so that only their own line fails.
-            file = io.TextIOWrapper(raw, encoding, errors="surrogateescape")
-            yield from parse_lines(file, path, faults)
-    except (OSError, UnicodeError) as error:
-        reason = getattr(error, "strerror", None) or "it is not UTF-8 text"
-        raise BadInput(f"Cannot read {path}: {reason}. Give a file with one JSON object on each line.") from error
-
-
-def parse_lines(file: TextIO, path: Path, faults: list[str]) -> Iterator[Line]:
-    for number, text in enumerate(iter(lambda: file.readline(MAX_LINE_CHARS + 1), ""), 1):
-        if len(text) > MAX_LINE_CHARS:
-            faults.append(f"{path}:{number}: over the limit of {MAX_LINE_CHARS:,} characters. Stopped here.")
-            return
-        # Joining two files leaves the second one's byte order mark on a line, and old editors end with Ctrl-Z.
-        if text := text.strip().strip("\ufeff\x1a"):
-            try:
-                yield parse_line(text)
-            except BadInput as error:
-                faults.append(f"{path}:{number}: {error}")
-        if len(faults) >= MAX_FAULTS:
-            faults.append(f"{path}:{number}: stopped here, after {MAX_FAULTS:,} bad lines. Is this JSON Lines?")
-            return
-
-
-def parse_line(text: str) -> Line:
-    if not text.startswith("{"):
-        raise BadInput("not a JSON object. Put one on each line, with no list or other text around them.")
-    with suppress(ValidationError):
-        return Line.model_validate_json(text)
-    try:
-        # Text cut in the middle of an emoji is valid JSON, though not valid Unicode.
-        return Line.model_validate_json(well_formed(json.dumps(json.loads(text.encode()), ensure_ascii=False)))
-    except UnicodeError as error:
-        raise BadInput("not UTF-8 text. Save the file as UTF-8.") from error
-    except ValidationError as error:
-        raise BadInput(explain(error)) from error
-    except (ValueError, RecursionError) as error:
-        reason = f"{error.msg} at column {error.colno}" if isinstance(error, json.JSONDecodeError) else "too large"
-        raise BadInput(f"not a whole JSON object ({reason})") from error

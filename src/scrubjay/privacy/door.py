@@ -13,7 +13,7 @@ from scrubjay.settings import Settings
 MAX_CHARS = 64_000
 MAX_RUN_CHARS = 8_000
 MAX_LABEL_CHARS = 1_000
-LABELS, NAMES = ("title", "tags", "files", "data"), ("ref", "session")
+LABELS, NAMES = ("title", "tags", "files", "data"), ("ref", "session", "source_file")
 SCANNED, MAX_QUERY_BLOCKS = 4, 20
 # Of a longer text only the ends are ever kept, so only they are searched for secrets.
 MAX_SCANNED = 8 * MAX_CHARS

@@ -30,6 +30,8 @@ COPIED = (
     "parent",
     "source",
     "ref",
+    "source_file",
+    "status",
     "title",
     "text",
 )

@@ -54,6 +54,7 @@ create table record (
     parent text,
     source text not null,
     ref text,
+    source_file text,
     branch text,
     revision text,
     happened_at integer not null,

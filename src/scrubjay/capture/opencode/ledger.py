@@ -2,7 +2,8 @@ import threading
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from scrubjay.capture.opencode.transcript import Message, Reader, Session, Text
+from scrubjay.capture.messages import Message, Text
+from scrubjay.capture.opencode.transcript import Reader, Session
 from scrubjay.capture.runs import Call, scrubbed_arguments
 from scrubjay.privacy import Door
 from scrubjay.privacy.private import Echoes

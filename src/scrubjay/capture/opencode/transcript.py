@@ -1,17 +1,16 @@
-"""One picture of a session, whichever OpenCode wrote it."""
+"""What the readers of both versions' databases share."""
 
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
 import apsw
 
+from scrubjay.capture.messages import Message
 from scrubjay.capture.runs import Call
-
-Role = Literal["user", "assistant", "summary", "other"]
 
 
 @dataclass(frozen=True)
@@ -21,25 +20,6 @@ class Session:
     created: int
     undone_from: str | None
     """An undo is only noted at first. The next prompt deletes this message and those after it."""
-
-
-@dataclass(frozen=True)
-class Text:
-    text: str
-    done: bool = True
-
-
-@dataclass(frozen=True)
-class Message:
-    id: str
-    time: int
-    role: Role
-    """A user's message begins a turn. What OpenCode says on the user's behalf is "other"."""
-    parts: Sequence[Text | Call] = ()
-    files: Sequence[str] = ()
-    done: bool = True
-    aside: str = ""
-    """What the model saw that nobody said, such as an attached file. It is never kept, but it may be echoed."""
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from scrubjay.capture import runs
 from scrubjay.capture.fixes import LOOK_BACK, find_fix
 from scrubjay.capture.intake import is_scrap, rules_in, take_in
+from scrubjay.capture.messages import Message, Text
 from scrubjay.capture.opencode.ledger import Reading
 from scrubjay.capture.opencode.markers import Marker
-from scrubjay.capture.opencode.transcript import Message, Reader, Session, Text
+from scrubjay.capture.opencode.transcript import Reader, Session
 from scrubjay.privacy import Clean, Door
 from scrubjay.privacy.private import split_private
 from scrubjay.record import Draft, Origin, from_millis

@@ -5,11 +5,10 @@ from typing import Any
 import apsw
 
 from scrubjay import fence
+from scrubjay.capture.messages import Message, Text
 from scrubjay.capture.opencode.transcript import (
     Compaction,
-    Message,
     Session,
-    Text,
     call_from,
     parsing,
     rows,
