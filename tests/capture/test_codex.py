@@ -168,9 +168,10 @@ def test_a_prompt_given_with_an_early_fork_is_its_own(legacy):
 
 
 def test_subagents_are_merged_into_their_session_and_errands_left_out(folder, thread):
-    thread.user("Find it")
-    subagent = thread.subagent(day="02", subagent_history_start_ordinal=4)
-    subagent.user("Find it")
+    turn = uuid7()
+    thread.user("Find it", lambda: turn)
+    subagent = thread.subagent(day="02", forked_from_id=thread.id, subagent_history_start_ordinal=99)
+    subagent.user("Find it", lambda: turn)
     subagent.user("Look")
     subagent.subagent().reply("Deeper")
     thread.another(source={"subagent": {"other": "guardian"}}, parent_thread_id=thread.id).user("Judge this")

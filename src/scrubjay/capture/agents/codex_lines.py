@@ -23,7 +23,6 @@ class Meta(BaseModel):
     parent_thread_id: str | None = None
     forked_from_id: str | None = None
     history_base: Base | None = None
-    subagent_history_start_ordinal: int | None = None
 
     @property
     def is_subagent(self) -> bool:

@@ -31,13 +31,12 @@ def messages_in(
     file: Path, meta: lines.Meta, end: int | None, faults: list[str], reverted: bool = True
 ) -> Iterator[Message]:
     """Lines from the ordinal `end` on were either `reverted`, or written after a fork had been taken."""
-    start, reader = meta.subagent_history_start_ordinal, Reader(meta)
-    unkept = [*rolled_back(file), *([copies(file, meta)] if start is None else [])]
+    unkept, reader = [copies(file, meta), *rolled_back(file)], Reader(meta)
     for number, line in entries(file, lines.shape, faults):
-        before, after = (line.ordinal or 0) < (start or 0), end is not None and (line.ordinal or 0) >= end
+        after = end is not None and (line.ordinal or 0) >= end
         if after and not reverted:
             return
-        copied = before or after or any(number in span for span in unkept)
+        copied = after or any(number in span for span in unkept)
         for message in reader.read(line):
             yield replace(message, copied=True) if copied else message
 
@@ -57,7 +56,10 @@ def rolled_back(file: Path) -> list[range]:
 
 
 def copies(file: Path, meta: lines.Meta) -> range:
-    """A fork may begin with its parent's lines, dated anew. The ids of their turns still tell their age."""
+    """A fork may begin with its parent's lines, dated anew. The ids of their turns still tell their age.
+
+    `subagent_history_start_ordinal` will not do: in a migrated rollout, it lies after the subagent's own work.
+    """
     born = minted_at(meta.id) or millis(meta.timestamp)
     end, unanswered, previous, dated = 0, None, None, False
     for number, line in inherited(file, meta):
