@@ -24,6 +24,14 @@ class StoreFailed(ScrubjayError):
     code = "store_failed"
 
 
+class Damaged(StoreFailed):
+    code = "damaged"
+
+    def __init__(self, path: object, fault: str) -> None:
+        super().__init__(f"{path} is damaged ({fault}). Run `scrubjay restore-backup`, which keeps this file aside.")
+        self.fault = fault
+
+
 class Unreadable(ScrubjayError):
     """OpenCode's database cannot be read for now. What it holds is captured once it can."""
 

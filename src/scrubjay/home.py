@@ -1,9 +1,13 @@
 import os
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from scrubjay.errors import StoreFailed
+
+BACKUPS, DAMAGED = "scrubjay-backups", "scrubjay-damaged"
 
 
 def opencode_config(environ: Mapping[str, str] = os.environ) -> Path:
@@ -11,15 +15,23 @@ def opencode_config(environ: Mapping[str, str] = os.environ) -> Path:
     return Path(environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode"
 
 
-def write_atomically(path: Path, text: str) -> None:
-    """Readers see the old file or the new one, never a part. The file is the owner's alone."""
+@contextmanager
+def replacing(path: Path) -> Iterator[TextIO]:
+    """Readers see the old file or the new one, never a part, even after a power cut. It is the owner's alone."""
     handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".tmp")
     try:
         with os.fdopen(handle, "w", encoding="utf-8", newline="") as file:
-            file.write(text)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
         Path(name).replace(path)
     finally:
         Path(name).unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, text: str) -> None:
+    with replacing(path) as file:
+        file.write(text)
 
 
 class Home:
@@ -36,6 +48,13 @@ class Home:
         self.lock = self.path / "worker.lock"
         self.pid = self.path / "worker.pid"
         self.log = self.path / "worker.log"
+        self.off = self.path / "scrubjay-off.json"
+
+    def owned(self) -> list[Path]:
+        """The files and folders that scrubjay wrote here. The user wrote the settings and the key."""
+        named = [self.markers, self.worker, self.lock, self.pid, self.log, self.path / BACKUPS, self.path / DAMAGED]
+        found = [path for name in (self.database.name, self.off.name) for path in self.path.glob(f"{name}*")]
+        return [path for path in named if path.exists()] + found
 
     def create(self) -> None:
         try:

@@ -81,3 +81,7 @@ class Record(Draft):
     valid_until: datetime | None = None
     used_at: datetime | None = None
     pinned_at: datetime | None = None
+
+    @property
+    def is_in_sight(self) -> bool:
+        return self.status in ("active", "superseded") and self.trashed_at is None

@@ -1,28 +1,40 @@
 import copy
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Self
 
 from scrubjay import fence
 from scrubjay.capture.opencode.database import Address, open_session
+from scrubjay.capture.opencode.ledger import lineage_of
+from scrubjay.errors import BadInput
 from scrubjay.memory import Caller, Memory
 from scrubjay.recall.context import Context
 from scrubjay.recall.sight import Sight, last_recall, look
 from scrubjay.repository import Place
 from scrubjay.settings import WINDOW_VARIABLES, Settings, pick
-from scrubjay.upkeep.runner import Runner
+from scrubjay.upkeep import chores
+from scrubjay.upkeep.runner import Periodic, Runner
 
-STOP_SECONDS = 2
+STOP_SECONDS, HOUR = 2, 3600
 
 
 class Service(Memory):
     """The memory as the worker serves it: to many windows at once, with its upkeep in the background."""
 
     _runners: tuple[Runner, ...] = ()
+    _chores: tuple[Periodic, ...] = ()
 
     def start(self) -> None:
-        # On two threads, so that a backlog of embedding never holds up capture.
-        self._runners = Runner("capture", self._capture), Runner("upkeep", self._keep_up)
+        store = self._store
+        self._chores = (
+            Periodic("commits", self._follow_commits, 1),
+            Periodic("sweep", partial(chores.sweep, store), 5),
+            Periodic("expiry", self._expire, HOUR, lambda: self._settings().retention_days),
+            Periodic("backup", partial(chores.back_up, store), HOUR, lambda: store.whole.last() > 0),
+        )
+        # Each on its own thread, so that neither a backlog of embedding nor a backup holds up capture.
+        self._runners = Runner("capture", self._capture), Runner("upkeep", self._keep_up), Runner("chores", self._tidy)
         for runner in self._runners:
             runner.start()
 
@@ -42,8 +54,12 @@ class Service(Memory):
         return self._settings()
 
     def warnings(self) -> list[str]:
-        self._settings()
-        return self._file.warnings()
+        return self._warnings()
+
+    @property
+    def trouble(self) -> str | None:
+        """Why turns are not being stored."""
+        return next(filter(None, [*self._sync.problems, *(runner.problem for runner in self._runners[:1])]), None)
 
     def in_window(self, overrides: Mapping[str, str]) -> Self:
         """The same memory under one window's environment, for one request."""
@@ -57,8 +73,9 @@ class Service(Memory):
     def for_model(self, address: Address) -> Self:
         """What a model saves is its own word, and may echo what the user told it in private."""
         door, session, turn, private = self._sync.present(address, self._settings())
-        project = self._place(None, address.directory).project.name
-        return self._as(Caller("agent", session, turn, door, project, may_save=not private))
+        if self._is_off(place := self._place(None, address.directory), session):
+            raise BadInput("The user has switched memory off here. Go on without it.")
+        return self._as(Caller("agent", session, turn, door, place.project.name, may_save=not private))
 
     def prepare(self, directory: Path) -> None:
         """Load a project's index before its first prompt has to wait for it."""
@@ -68,9 +85,11 @@ class Service(Memory):
     def for_prompt(self, address: Address, prompt: str, carried: Mapping[str, str]) -> Context:
         if not self._settings().injects:
             return Context()
-        with open_session(address) as (reader, session):
-            sight = look(reader, session, carried)
         place = self._place(None, address.directory)
+        with open_session(address) as (reader, session):
+            if self._is_off(place, lineage_of(reader, session)[0].id):
+                return Context()
+            sight = look(reader, session, carried)
         briefing = self._briefing_due(place, sight)
         # A prompt leaves the machine only for an endpoint. Only then are the session's echoes worth the wait.
         memory = self.for_model(address) if self._settings().embedding_url else self
@@ -80,11 +99,14 @@ class Service(Memory):
         """The briefing, and what the turn under way had been given."""
         if not self._settings().injects:
             return Context()
+        place = self._place(None, address.directory)
         with open_session(address) as (reader, session):
+            if self._is_off(place, lineage_of(reader, session)[0].id):
+                return Context()
             sight, entries = look(reader, session, {}, summarised_to), last_recall(reader, session)
-        briefing = self._briefing_due(self._place(None, address.directory), sight)
+        briefing = self._briefing_due(place, sight)
         shown = sight.view.showing(briefing.text).ids
-        ids = tuple(record.id for record in self.get(list(entries)) if record.id not in shown and not record.trashed_at)
+        ids = tuple(record.id for record in self.get(list(entries)) if record.id not in shown and record.is_in_sight)
         return briefing + Context(fence.wrap("recall", [entries[id] for id in ids]), ids) if ids else briefing
 
     def _briefing_due(self, place: Place, sight: Sight) -> Context:
@@ -98,7 +120,7 @@ class Service(Memory):
         return other
 
     def _problems(self) -> list[str | None]:
-        return [*super()._problems(), *(runner.problem for runner in self._runners)]
+        return [*super()._problems(), *(runner.problem for runner in (*self._runners, *self._chores))]
 
     def _capture(self) -> None:
         self._sync.run()
@@ -107,3 +129,8 @@ class Service(Memory):
 
     def _keep_up(self) -> bool:
         return any([self._embed_some(), self._notice_some()])
+
+    def _tidy(self) -> bool:
+        for chore in self._chores:
+            chore()
+        return self._scrub_some()

@@ -1,21 +1,20 @@
-from collections.abc import Iterator
 from datetime import UTC, datetime
-from functools import cache
 from itertools import groupby
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
-from scrubjay.capture.intake import take_in
+from scrubjay.capture.export import LINE, SIGN, ExportLine, RecordLine, restore
+from scrubjay.capture.intake import is_all_private, take_in
 from scrubjay.capture.lines import read_lines
 from scrubjay.capture.loader import Loader, batches
-from scrubjay.privacy import Clean, Door
+from scrubjay.capture.off import Pauses
+from scrubjay.privacy import Door
 from scrubjay.privacy.private import Echoes
 from scrubjay.privacy.secrets import screen
-from scrubjay.record import Draft, Kind, Origin
-from scrubjay.settings import Settings
-from scrubjay.store import Project, Store
+from scrubjay.record import Draft, Kind, Origin, to_millis
+from scrubjay.repository import Place
 
 YEARS = range(1971, 2200)
 ROLES: dict[str, tuple[Kind, Origin]] = {
@@ -51,13 +50,14 @@ class Line(BaseModel):
     text: str
     files: list[str] | None = Field(None, max_length=100_000)
 
-    def draft(self, ref: str, session: str) -> Draft:
+    def draft(self, ref: str, session: str, file: str) -> Draft:
         kind, origin = ROLES[self.role]
         return Draft(
             kind=kind,
             origin=origin,
             text=self.text,
             source="import",
+            source_file=file,
             ref=ref,
             session=session,
             files=tuple(self.files or ()),
@@ -66,29 +66,57 @@ class Line(BaseModel):
 
 
 def import_jsonl(loader: Loader, path: Path) -> None:
-    doors = Doors(loader.store, loader.settings)
-    for batch in batches(read_lines(path, Line.model_validate_json, loader.result.faults), lambda line: len(line.text)):
-        for project, entries, offered in doors.take_in(batch):
-            loader.add(project, entries, offered)
+    """A history, or an export."""
+    history = History(loader, Door(loader.settings).name(str(path.resolve())))
+    for batch in batches(read_lines(path, validate, loader.result.faults), size_of):
+        history.load([line for line in batch if isinstance(line, Line)])
+        restore(loader, [line for line in batch if not isinstance(line, Line)])
 
 
-class Doors:
+def validate(text: str) -> Line | ExportLine:
+    return LINE.validate_json(text) if SIGN in text else Line.model_validate_json(text)
+
+
+def size_of(line: Line | ExportLine) -> int:
+    return len(line.text) if isinstance(line, Line) else len(line.record.text) if isinstance(line, RecordLine) else 0
+
+
+class History:
     """Keeps the echoes of only those sessions that have any: a file may hold a million sessions."""
 
-    def __init__(self, store: Store, settings: Settings) -> None:
-        self._settings = settings
-        self._project = cache(lambda name: store.projects.named(Door(settings).name(name)))
+    def __init__(self, loader: Loader, file: str) -> None:
+        self._loader, self._file = loader, file
         self._echoes: dict[tuple[str, str], Echoes] = {}
+        self._in_private: set[tuple[str, str]] = set()
 
-    def take_in(self, lines: list[Line]) -> Iterator[tuple[Project, list[Clean], int]]:
+    def load(self, lines: list[Line]) -> None:
+        loader = self._loader
         screened = screen([text for line in lines for text in (line.text, *(line.files or ()))])
-        names = Door(self._settings).names({name for line in lines for name in (line.id, line.session)})
+        names = Door(loader.settings).names({name for line in lines for name in (line.id, line.session)})
+        pauses = {name: self._pauses(name) for name in {line.project for line in lines}}
         for session, run in groupby(lines, lambda line: (line.project, line.session)):
-            door = Door(self._settings, self._echoes.get(session), screened)
-            taken = [
-                take_in(door, line.draft(names[line.id], names[line.session]), "import", *session, line.id)
-                for line in run
-            ]
+            door, entries, offered = Door(loader.settings, self._echoes.get(session), screened), [], 0
+            for line in run:
+                draft, offered = line.draft(names[line.id], names[line.session], self._file), offered + 1
+                taken = take_in(door, draft, "import", *session, line.id)
+                if not self._is_private(session, line) and not is_paused(pauses[line.project], draft):
+                    entries += taken
             if door.echoes:
                 self._echoes[session] = door.echoes
-            yield self._project(session[0]), [clean for each in taken for clean in each], len(taken)
+            loader.add(loader.project(session[0]), entries, offered)
+
+    def _pauses(self, project: str) -> Pauses:
+        place = Place(self._loader.project(project))
+        self._loader.is_off(place)
+        return self._loader.off.pauses(place)
+
+    def _is_private(self, session: tuple[str, str], line: Line) -> bool:
+        if line.role == "user":
+            (self._in_private.add if is_all_private(line.text) else self._in_private.discard)(session)
+        return session in self._in_private and line.role != "commit"
+
+
+def is_paused(pauses: Pauses, draft: Draft) -> bool:
+    return bool(pauses.spans) and (
+        pauses.hold(draft.session) or pauses.cover(draft.session, to_millis(draft.happened_at))
+    )

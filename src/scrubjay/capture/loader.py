@@ -1,11 +1,17 @@
 """Where imports end. Each batch is durable and a record is stored once, so an import can be killed or repeated."""
 
-from collections.abc import Callable, Iterable, Iterator
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
 from typing import Self, TypeVar
 
-from scrubjay.privacy import Clean
+from scrubjay.capture.off import OffFile
+from scrubjay.privacy import REDACTED, Clean, Door
+from scrubjay.record import now, to_millis
+from scrubjay.repository import Place
 from scrubjay.settings import Settings
 from scrubjay.store import Project, Store
 from scrubjay.store.insert import Row, rows_of
@@ -21,17 +27,21 @@ class Imported:
     skipped: int = 0
     """What was stored before, or is not to be kept."""
     faults: list[str] = field(default_factory=list)
+    off: list[str] = field(default_factory=list)
+    """The projects that were left out, since memory is off there."""
 
 
 class Loader:
     """Writes one batch while the next is being prepared."""
 
-    def __init__(self, store: Store, settings: Settings, progress: Callable[[Imported], None]) -> None:
-        self.store, self.settings, self._progress = store, settings, progress
+    def __init__(self, store: Store, settings: Settings, off: OffFile, progress: Callable[[Imported], None]) -> None:
+        self.store, self.settings, self.off, self._progress = store, settings, off, progress
         self.result = Imported()
+        self.project = cache(lambda name: store.projects.named(Door(settings).name(name)))
         self._writer = ThreadPoolExecutor(1)
         self._writing: Future[int] | None = None
         self._rows: dict[Project, list[Row]] = {}
+        self._marks: dict[str, str] = {}
         self._offered = self._sent = self._chars = 0
 
     def __enter__(self) -> Self:
@@ -50,18 +60,43 @@ class Loader:
         if self._offered >= BATCH or self._chars >= BATCH_CHARS:
             self._send()
 
+    def is_off(self, place: Place, session: str | None = None) -> bool:
+        pauses = self.off.pauses(place)
+        if pauses.hold() and place.project.name not in self.result.off:
+            self.result.off.append(place.project.name)
+        return pauses.hold(session)
+
+    def mark(self, name: str, value: str) -> None:
+        """Noted once all that was added before it is stored."""
+        self._marks[name] = value
+
+    def retire(self, project: Project, file: str, kept: Collection[bytes]) -> None:
+        """Trashes what this file gave before and no longer has."""
+        gone = [n for n, key, _ in self.store.records.keys_from(project, file, below=False) if key not in kept]
+        self._retire(gone)
+
+    def retire_missing(self, project: Project, folder: Path) -> None:
+        found = self.store.records.keys_from(project, f"{folder}{os.sep}", below=True)
+        self._retire([n for n, _, file in found if not os.path.lexists(file) and REDACTED not in file])
+
     def flush(self) -> None:
         self._send()
         self._wait()
 
-    def _send(self) -> None:
-        rows, offered, self._rows, self._offered, self._chars = self._rows, self._offered, {}, 0, 0
-        self._wait()
-        self._writing, self._sent = self._writer.submit(self._write, rows), offered
+    def _retire(self, numbers: list[int]) -> None:
+        self.store.revision.retire(numbers, to_millis(now()))
 
-    def _write(self, rows: dict[Project, list[Row]]) -> int:
+    def _send(self) -> None:
+        rows, marks, offered = self._rows, self._marks, self._offered
+        self._rows, self._marks, self._offered, self._chars = {}, {}, 0, 0
+        self._wait()
+        self._writing, self._sent = self._writer.submit(self._write, rows, marks), offered
+
+    def _write(self, rows: dict[Project, list[Row]], marks: dict[str, str]) -> int:
         notice = self.settings.keyword_save_enabled
-        return sum(len(self.store.records.put(project, each, notice_later=notice)) for project, each in rows.items())
+        added = [new for each in rows for new in self.store.records.put(each, rows[each], notice_later=notice)]
+        self.store.marks.put(marks)
+        return sum(new.draft.status != "erased" for new in added)
 
     def _wait(self) -> None:
         writing, self._writing = self._writing, None

@@ -49,3 +49,5 @@ class Transcript:
     messages: Iterable[Message]
     """In order, and read only as they are asked for."""
     file: Path | None = None
+    turns: str = ""
+    """What the name of each turn begins with."""

@@ -34,7 +34,7 @@ def save(memory: Memory, given: Save) -> Reply:
 
 def get(memory: Memory, given: Ids) -> Reply:
     records = memory.get(given.ids)
-    shown = [record for record in records if not record.trashed_at]
+    shown = [record for record in records if record.is_in_sight]
     # A host that cut a long result would leave the fence open.
     entries = [fence.entry(record, fence.shorten(record.text, MODEL_GET_CHARS // len(shown))) for record in shown]
     text = fence.wrap("search", entries) if entries else "No record has such an id."

@@ -7,13 +7,14 @@ from typing import Any
 from scrubjay import fence
 from scrubjay.privacy.private import Echoes, has_closing_tag, split_private
 from scrubjay.privacy.secrets import blank, find_secrets, tokens_in
-from scrubjay.record import Draft
+from scrubjay.record import Draft, Record
 from scrubjay.settings import Settings
 
 MAX_CHARS = 64_000
 MAX_RUN_CHARS = 8_000
 MAX_LABEL_CHARS = 1_000
 LABELS, NAMES = ("title", "tags", "files", "data"), ("ref", "session", "source_file")
+LATER_LABELS = ("name", "author", "branch")
 SCANNED, MAX_QUERY_BLOCKS = 4, 20
 # Of a longer text only the ends are ever kept, so only they are searched for secrets.
 MAX_SCANNED = 8 * MAX_CHARS
@@ -145,6 +146,12 @@ class Door:
                 cleaned[name] = well_formed(value)
         clean = draft if cleaned.items() <= vars(draft).items() else replace(draft, **cleaned)
         return Clean(clean, key_of(*identity or [draft.id]), _SEAL)
+
+    def readmit(self, record: Record, key: bytes) -> Clean:
+        """For what was stored before, here or elsewhere, and under other rules."""
+        names: dict[str, Any] = {name: self.name(value) for name in NAMES if (value := getattr(record, name))}
+        names.update({name: self._label(value) for name in LATER_LABELS if (value := getattr(record, name))})
+        return Clean(self.admit(replace(record, **names)).draft, key, _SEAL)
 
     def _label(self, value: Any) -> Any:
         match value:

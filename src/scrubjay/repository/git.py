@@ -8,14 +8,18 @@ from scrubjay.errors import Unreadable
 SECONDS = 20
 
 
-def git(folder: Path, *arguments: str) -> str | None:
-    """The output, or None if git refuses or is not installed."""
+def environment() -> dict[str, str]:
     # GIT_DIR and its kin, set by a hook or by whoever started the worker, would point at another repository.
     environ = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    return {**environ, "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
+
+
+def git(folder: Path, *arguments: str) -> str | None:
+    """The output, or None if git refuses or is not installed."""
     try:
         done = subprocess.run(
             ["git", "-C", folder, *arguments],
-            env={**environ, "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"},
+            env=environment(),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=SECONDS,

@@ -29,7 +29,7 @@ class Locator:
 
     def __init__(self, store: Store) -> None:
         self._projects = store.projects
-        self._lock = threading.Lock()
+        self._lock, self._epoch = threading.Lock(), 0
         self._known: dict[Path, tuple[object, Checkout, Project]] = {}
 
     def locate(self, folder: Path, chosen_name: str | None = None) -> Place:
@@ -37,6 +37,8 @@ class Locator:
         if name := well_formed(chosen_name or "").strip():
             return Place(self._projects.chosen(name), nearest_git(folder) or folder)
         with self._lock:
+            if (epoch := self._projects.epoch()) != self._epoch:
+                self._known, self._epoch = {}, epoch
             stamped, checkout, project = self._known.get(folder) or self._look(folder)
             # A worktree may be removed before its last turn has been captured.
             if folder.exists() and stamped != stamp(folder, checkout):

@@ -23,12 +23,15 @@ class Corpus:
 
     def __init__(self, store: Store, project: Project) -> None:
         self._store, self.project = store, project
-        self._rev = 0
+        self._asked: dict[str, tuple[Positions, Vector]] = {}
+        self._begin(0)
+
+    def _begin(self, epoch: int) -> None:
+        self._epoch, self._rev = epoch, 0
         self._rows = np.empty(0, COLUMNS)
-        self.lexicon = Lexicon(store.index, project)
+        self.lexicon = Lexicon(self._store.index, self.project)
         self.vectors = Vectors(None)
         self.sessions: dict[str, int] = {}
-        self._asked: dict[str, tuple[Positions, Vector]] = {}
         self._derive()
 
     def __len__(self) -> int:
@@ -37,10 +40,12 @@ class Corpus:
     def refresh(self, model: str | None) -> None:
         """Reads only what has changed, whichever process changed it."""
         index = self._store.index
-        if model and model != self.vectors.model:
-            self.vectors = Vectors(model)
         with index.snapshot():
-            rev, last_vector = index.marks()
+            epoch, rev, last_vector = index.marks()
+            if epoch != self._epoch:
+                self._begin(epoch)
+            if model and model != self.vectors.model:
+                self.vectors = Vectors(model)
             if rev != self._rev:
                 pages = index.outlines(self.project, self._rev)
                 self._merge([np.array([self._row(*outline) for outline in page], COLUMNS) for page in pages])

@@ -2,13 +2,18 @@ from contextlib import suppress
 from pathlib import Path
 
 from scrubjay.errors import StoreFailed
+from scrubjay.store.backups import Backups
 from scrubjay.store.database import Database
+from scrubjay.store.erasure import Erasure
 from scrubjay.store.filter import Filter
 from scrubjay.store.index import Index
 from scrubjay.store.jobs import Job, Jobs
+from scrubjay.store.marks import Marks
 from scrubjay.store.projects import Alias, Project, Projects
 from scrubjay.store.records import Records
+from scrubjay.store.revision import Revision
 from scrubjay.store.traces import Traces
+from scrubjay.store.whole import Whole
 
 __all__ = ["Alias", "Filter", "Job", "Project", "Store"]
 
@@ -17,11 +22,18 @@ class Store:
     """One SQLite file. Safe to share between threads, and between processes."""
 
     def __init__(self, path: Path) -> None:
-        self._database = Database(path)
+        self.backups = Backups(path)
+        self._database = Database(path, self.backups)
+        self.state, self.set_state = self._database.state, self._database.set_state
+        self.empty_log = self._database.empty_log
         self.projects = Projects(self._database)
         self.records = Records(self._database)
         self.index = Index(self._database)
         self.jobs = Jobs(self._database)
+        self.marks = Marks(self._database)
+        self.erasure = Erasure(self._database, self.backups)
+        self.revision = Revision(self._database)
+        self.whole = Whole(self._database)
         self.traces = Traces(self._database)
 
     def close(self) -> None:

@@ -2,43 +2,41 @@ import os
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import apsw
 
-from scrubjay.errors import StoreFailed
+from scrubjay.errors import Damaged, StoreFailed
+from scrubjay.store.backups import Backups
+from scrubjay.store.connection import BUSY_SECONDS, abandon, connect, translated
 from scrubjay.store.migrations import MIGRATIONS
 
-BUSY_SECONDS = 20
-FAULTS: dict[type[Exception], str] = {
-    apsw.FullError: "The disk is full. Free some space and try again.",
-    apsw.BusyError: "Another program is holding it. Close that program and try again.",
-    apsw.ReadOnlyError: "Check that you can write to it and to its folder.",
-    apsw.CantOpenError: "Check that you can write to it and to its folder.",
-    OSError: "Check that you can write to it and to its folder.",
-    apsw.IOError: "Check the disk and its free space.",
-    apsw.ConnectionClosedError: "Open the memory again.",
-    apsw.NotADBError: "It is damaged. Run `scrubjay stop` and move it aside, and a new one will be made.",
-    apsw.CorruptError: "It is damaged. Run `scrubjay stop` and move it aside, and a new one will be made.",
-}
+LOG_SECONDS, LOG_TRY_MILLIS = 5, 100
 
 
 class Database:
     """One connection writes and another reads, so that no search waits for a write to reach the disk."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, backups: Backups) -> None:
+        self.path, self.log = path, path.with_name(f"{path.name}-wal")
         self._write_lock, self._read_lock = threading.RLock(), threading.RLock()
         with self._translated():
+            # SQLite would begin anew, and the backups of nothing would push out the good ones.
+            if not (path.exists() and path.stat().st_size) and backups.listed():
+                raise Damaged(path, f"it is empty or gone; to begin anew, delete {backups.folder}")
             # SQLite would make the file readable by all. Its journals copy this file's mode.
             if not path.exists():
                 os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-            self._writer = self._connect()
-            self._migrate()
-            self._reader = self._connect()
+            self._writer = connect(path)
+            try:
+                self._migrate(backups)
+            except BaseException:
+                abandon(self._writer)
+                raise
+            self._reader = connect(path)
 
     def close(self) -> None:
         with self._write_lock, self._read_lock:
@@ -72,24 +70,44 @@ class Database:
         with self._write_lock, self._translated():
             self._writer.execute("begin immediate")
             try:
+                # A newer build may have migrated it since it was opened.
+                self._version()
                 yield self._writer
                 self._writer.execute("commit")
             finally:
                 if self._writer.in_transaction:
                     self._writer.execute("rollback")
 
-    def _connect(self) -> apsw.Connection:
-        connection = apsw.Connection(str(self.path))
-        connection.set_busy_timeout(BUSY_SECONDS * 1000)
-        # Erasing is only possible later if secure_delete was on from the first write.
-        for name, value in (("synchronous", "full"), ("secure_delete", 1), ("foreign_keys", 1), ("temp_store", 2)):
-            connection.pragma(name, value)
-        return connection
+    def state(self, name: str) -> Any:
+        return self.value("select value from state where name = ?", (name,))
 
-    def _migrate(self) -> None:
+    def set_state(self, name: str, value: str | int | None) -> None:
+        with self.transaction() as db:
+            db.execute("update state set value = ? where name = ?", (value, name))
+
+    def empty_log(self) -> bool:
+        """The log holds earlier versions of pages. False if a reader held it up for too long."""
+        deadline = time.monotonic() + LOG_SECONDS
+        while time.monotonic() < deadline:
+            # Briefly each time, since no one can write meanwhile.
+            with self._write_lock, self._translated():
+                self._writer.set_busy_timeout(LOG_TRY_MILLIS)
+                try:
+                    self._writer.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
+                    return True
+                except apsw.BusyError:
+                    pass
+                finally:
+                    self._writer.set_busy_timeout(BUSY_SECONDS * 1000)
+            time.sleep(LOG_TRY_MILLIS / 1000)
+        return False
+
+    def _migrate(self, backups: Backups) -> None:
         version = self._version()
         self._use_wal()
         if version < len(MIGRATIONS):
+            if version:
+                backups.make("upgrade")
             with self.transaction() as db:
                 # Another process may have got here first.
                 for script in MIGRATIONS[self._version() :]:
@@ -114,10 +132,5 @@ class Database:
                     raise
                 time.sleep(0.01)
 
-    @contextmanager
-    def _translated(self) -> Iterator[None]:
-        try:
-            yield
-        except tuple(FAULTS) as error:
-            remedy = FAULTS.get(type(error), FAULTS[OSError])
-            raise StoreFailed(f"Cannot use {self.path}: {error}. {remedy}") from error
+    def _translated(self) -> AbstractContextManager[None]:
+        return translated(self.path)

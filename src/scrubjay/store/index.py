@@ -39,12 +39,13 @@ class Index:
         self._database = database
         self.snapshot = database.snapshot
 
-    def marks(self) -> tuple[int, int]:
-        """The last change to any record, and the last vector."""
-        rev, vector = self._database.rows(
-            "select (select value from state where name = 'rev'), (select ifnull(max(id), 0) from vector)"
+    def marks(self) -> tuple[int, int, int]:
+        """The epoch, the last change to any record, and the last vector."""
+        epoch, rev, vector = self._database.rows(
+            "select (select value from state where name = 'epoch'), (select value from state where name = 'rev'),"
+            " (select ifnull(max(id), 0) from vector)"
         )[0]
-        return rev, vector
+        return epoch, rev, vector
 
     def outlines(self, project: Project, after_rev: int) -> Iterator[list[Outline]]:
         """Pages of the records that are new or changed."""
@@ -83,7 +84,7 @@ class Index:
             yield n, [term.partition("_")[2] for term in terms.split()]
 
     def model(self) -> str | None:
-        name: str | None = self._database.value("select value from state where name = 'model'")
+        name: str | None = self._database.state("model")
         return name
 
     def adopt(self, model: str) -> None:
@@ -94,7 +95,8 @@ class Index:
             db.execute("update state set value = ? where name = 'model'", (model,))
             db.execute("delete from job where kind = 'embed'")
             db.execute(
-                "insert into job (kind, record, due_at) select 'embed', n, 0 from record where status != 'erased'"
+                "insert into job (kind, record, happened_at, due_at)"
+                " select 'embed', n, happened_at, 0 from record where status != 'erased'"
                 " and not exists (select 1 from vector where record = n and chunk = 0 and model = ?) order by n",
                 (model,),
             )
@@ -102,10 +104,10 @@ class Index:
     def put_vectors(self, model: str, results: Mapping[jobs.Job, Sequence[bytes]]) -> None:
         with self._database.transaction() as db:
             for job, values in results.items():
-                db.execute("delete from vector where record = ? and model != ?", (job.record, model))
+                db.execute("delete from vector where record = ?", (job.record,))
                 db.executemany(
-                    "insert or ignore into vector (record, shelf, chunk, model, value)"
-                    " select n, shelf, ?, ?, ? from record where n = ?",
+                    "insert into vector (record, shelf, chunk, model, value)"
+                    " select n, shelf, ?, ?, ? from record where n = ? and status != 'erased'",
                     [(chunk, model, value, job.record) for chunk, value in enumerate(values)],
                 )
                 jobs.finish(db, job)

@@ -4,6 +4,8 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import fields
+from datetime import datetime
 from itertools import chain
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -11,7 +13,7 @@ from typing import Any, NamedTuple
 import apsw
 
 from scrubjay.privacy import Clean
-from scrubjay.record import Draft, now, to_millis
+from scrubjay.record import Draft, Record, now, to_millis
 from scrubjay.store import jobs
 from scrubjay.store.filter import AMONG
 from scrubjay.store.index import USER_SHELF, shelved
@@ -43,6 +45,9 @@ MAX_VALUES = 3000
 INCIDENTAL = re.compile(
     r"\b\d{1,9}(?:\.\d{1,9})? ?(?:[mµn]?s|sec(?:onds?)?)\b|\d\d?:\d\d:\d\d[.,\d]*|\b0x[0-9a-f]+|\b(?i:pid)[ =:]+\d+"
 )
+# What a record has gained since it was a draft.
+STATES = [each.name for each in fields(Record)[len(fields(Draft)) :] if each.name not in ("project", "seq")]
+RESTORE = f"update record set {', '.join(f'{name} = ?' for name in STATES)} where n = ?"
 
 copied = attrgetter(*COPIED)
 to_json = json.JSONEncoder(ensure_ascii=False).encode
@@ -65,9 +70,12 @@ class Row(NamedTuple):
             clean, terms, time, (clean.key, tags, data, time, terms.count(" "), digest_of(draft), *copied(draft))
         )
 
+    def named(self) -> dict[str, Any]:
+        return dict(zip(COLUMNS[-len(self.values) :], self.values, strict=True))
+
 
 def rows_of(entries: Iterable[Clean]) -> list[Row]:
-    return [Row.of(clean) for clean in entries if clean.draft.text]
+    return [Row.of(clean) for clean in entries if clean.draft.text or clean.draft.status == "erased"]
 
 
 def digest_of(draft: Draft) -> int | None:
@@ -79,24 +87,26 @@ def digest_of(draft: Draft) -> int | None:
 
 def insert(db: apsw.Connection, project: Project, rows: list[Row], notice_later: bool) -> list[Clean]:
     first = (db.execute("select max(n) from record").get or 0) + 1
-    if not (new := dict(enumerate(unstored(db, rows), first))):
+    if not (new := dict(enumerate(unstored(db, project, rows), first))):
         return []
     common, seqs = (next_rev(db), project.id, to_millis(now())), extend_sessions(db, project, new)
     insert_all(db, INSERT, [(n, *common, seqs.get(n), *row.values) for n, row in new.items()])
-    drafts = {n: row.clean.draft for n, row in new.items()}
+    restored = {n: row.clean.draft for n, row in new.items() if isinstance(row.clean.draft, Record)}
+    db.executemany(RESTORE, [(*states_of(record), n) for n, record in restored.items()])
+    drafts = {n: row.clean.draft for n, row in new.items() if row.clean.draft.status != "erased"}
     insert_all(
         db,
         "insert into keyword (rowid, terms) values {}",
-        [(n, shelved(USER_SHELF if drafts[n].scope == "user" else project.id, row.terms)) for n, row in new.items()],
+        [(n, shelved(USER_SHELF if drafts[n].scope == "user" else project.id, new[n].terms)) for n in drafts],
     )
     insert_all(
         db,
         "insert into anchor (record, path) values {}",
         [(n, path) for n, draft in drafts.items() for path in dict.fromkeys(draft.files)],
     )
-    jobs.enqueue(db, "embed", list(new))
+    jobs.enqueue(db, "embed", list(drafts))
     if notice_later:
-        jobs.enqueue(db, "notice", [n for n, draft in drafts.items() if draft.kind == "prompt"])
+        jobs.enqueue(db, "notice", [n for n, draft in drafts.items() if draft.kind == "prompt" and n not in restored])
     return [row.clean for row in new.values()]
 
 
@@ -108,21 +118,37 @@ def insert_all(db: apsw.Connection, sql: str, rows: Sequence[Sequence[Any]]) -> 
             db.execute(sql.format(",".join([marks] * len(part))), list(chain.from_iterable(part)))
 
 
-def unstored(db: apsw.Connection, rows: list[Row]) -> Iterator[Row]:
-    sql = "select json_group_array(hex(key)) from record where key in (select unhex(value) from json_each(?))"
-    keys = set(map(bytes.fromhex, json.loads(db.execute(sql, (to_json([row.clean.key.hex() for row in rows]),)).get)))
-    parents = [parent for row in rows if (parent := row.clean.draft.parent)]
-    ids = (
-        {id for (id,) in db.execute(f"select id from record where id {AMONG}", (to_json(parents),))}
-        if parents
-        else set()
+def states_of(record: Record) -> list[Any]:
+    return [to_millis(value) if isinstance(value, datetime) else value for value in attrgetter(*STATES)(record)]
+
+
+def unstored(db: apsw.Connection, project: Project, rows: list[Row]) -> Iterator[Row]:
+    sql = (
+        "select json_group_object(hex(key), here) from (select key, max(project = ?) as here from record"
+        " where key in (select unhex(value) from json_each(?)) group by key)"
     )
-    for row in rows:
-        # With no such parent, its source was stored before under another id, and has given what it had to give.
-        if row.clean.key not in keys and (row.clean.draft.parent is None or row.clean.draft.parent in ids):
-            keys.add(row.clean.key)
-            ids.add(row.clean.draft.id)
+    found = json.loads(db.execute(sql, (project.id, to_json([row.clean.key.hex() for row in rows]))).get)
+    is_here = {bytes.fromhex(key): bool(here) for key, here in found.items()}
+    drafts = [row.clean.draft for row in rows]
+    named = [id for draft in drafts if (id := draft.id if isinstance(draft, Record) else draft.parent)]
+    sql = f"select json_group_object(id, status) from record where id {AMONG}"
+    statuses = json.loads(db.execute(sql, (to_json(named),)).get) if named else {}
+    for row, draft in zip(rows, drafts, strict=True):
+        if row.clean.key in is_here and (is_here[row.clean.key] or not is_per_project(draft)):
+            continue
+        if isinstance(draft, Record):
+            is_new = draft.id not in statuses
+        else:
+            # With no such parent, its source was stored before under another id, and has given what it had to give.
+            is_new = draft.parent is None or statuses.get(draft.parent, "erased") != "erased"
+        if is_new:
+            is_here[row.clean.key], statuses[draft.id] = True, draft.status
             yield row
+
+
+def is_per_project(draft: Draft) -> bool:
+    """Two projects may share a commit, a document or a fix. A turn is stored once, wherever it was put."""
+    return draft.parent is not None or draft.source in ("git", "markdown")
 
 
 def extend_sessions(db: apsw.Connection, project: Project, rows: dict[int, Row]) -> dict[int, int]:

@@ -21,7 +21,9 @@ class Job:
 
 def enqueue(db: apsw.Connection, kind: JobKind, records: list[int]) -> None:
     db.execute(
-        "insert into job (kind, record, due_at) select ?, value, 0 from json_each(?)", (kind, json.dumps(records))
+        "insert into job (kind, record, happened_at, due_at)"
+        " select ?, n, happened_at, 0 from record where n in (select value from json_each(?))",
+        (kind, json.dumps(records)),
     )
 
 
@@ -37,7 +39,7 @@ class Jobs:
 
     def due(self, kind: JobKind, limit: int) -> list[Job]:
         """Newest first: today's work must not wait behind an imported backlog."""
-        sql = "select id, record from job where kind = ? and due_at <= ? order by id desc limit ?"
+        sql = "select id, record from job where kind = ? and due_at <= ? order by happened_at desc, id desc limit ?"
         return [Job(*row) for row in self._database.rows(sql, (kind, to_millis(now()), limit))]
 
     def count_due(self, kind: JobKind) -> int:

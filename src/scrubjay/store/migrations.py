@@ -5,9 +5,11 @@ create table project (
     id integer primary key,
     name text not null unique,
     created_at integer not null,
-    claimed integer not null default 0,
-    off_at integer
+    claimed integer not null default 0
 ) strict;
+
+-- A name that was changed or merged away. Git configs and import files may still use it.
+create table former_name (name text primary key, project integer not null references project) strict;
 
 -- One row a checkout. `remote` and `root` are how another checkout finds the same project.
 create table project_alias (
@@ -23,7 +25,6 @@ create table session (
     started_at integer not null,
     active_at integer not null,
     records integer not null,
-    off_at integer,
     primary key (project, id)
 ) strict, without rowid;
 
@@ -31,7 +32,7 @@ create table record (
     -- Rows are blanked, never deleted, so a number is never used twice.
     n integer primary key,
     id text not null unique,
-    key blob not null unique,
+    key blob not null,
     rev integer not null,
     project integer references project,
     scope text not null,
@@ -71,14 +72,19 @@ create table record (
     title text,
     text text not null
 ) strict;
+create unique index record_by_key on record (key, project);
 create index record_by_change on record (shelf, rev);
 create index record_by_kind on record (shelf, kind, happened_at);
 create index record_in_sight on record (shelf) where status in ('active', 'superseded') and trashed_at is null;
+create index record_erased on record (rev) where status = 'erased';
+create index record_by_file on record (source_file) where source = 'markdown';
 create index record_by_parent on record (parent) where parent is not null;
 create index record_by_session on record (session, turn) where session is not null;
 
 create table state (name text primary key, value any) strict;
-insert into state values ('rev', 0), ('model', null);
+insert into state values ('rev', 0), ('epoch', 0), ('swept', 0), ('model', null), ('scrubbed', null);
+
+create table mark (name text primary key, value text not null) strict, without rowid;
 
 create table link (
     src integer not null references record,
@@ -119,11 +125,12 @@ create table job (
     id integer primary key,
     kind text not null,
     record integer references record,
+    happened_at integer not null,
     due_at integer not null,
     attempts integer not null default 0,
     error text
 ) strict;
-create index job_by_kind on job (kind);
+create index job_by_kind on job (kind, happened_at);
 
 create table trace (
     n integer primary key,

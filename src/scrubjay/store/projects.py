@@ -1,11 +1,23 @@
 import itertools
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 
 import apsw
 
-from scrubjay.record import now, to_millis
+from scrubjay.errors import BadInput
+from scrubjay.record import from_millis, now, to_millis
 from scrubjay.store.database import Database
+
+NAMED = "select id, name from project where name = ?1 or id = (select project from former_name where name = ?1)"
+SUMMARIES = """
+select name, ifnull(records, 0), time, (select json_group_array(path) from project_alias where project = id)
+from project left join (
+    select project as id, count(*) as records, max(happened_at) as time from record
+    where status in ('active', 'superseded') and trashed_at is null group by project
+) using (id) order by time desc, name
+"""
 
 
 @dataclass(frozen=True)
@@ -22,13 +34,41 @@ class Alias:
     root: str | None
 
 
+@dataclass(frozen=True)
+class ProjectSummary:
+    name: str
+    records: int
+    active_at: datetime | None
+    folders: list[str]
+    off: bool = False
+
+
 class Projects:
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def find(self, name: str) -> Project | None:
-        id = self._database.value("select id from project where name = ?", (name,))
-        return None if id is None else Project(id, name)
+        """By its name, or by one that it had."""
+        return next((Project(*row) for row in self._database.rows(NAMED, (name,))), None)
+
+    def epoch(self) -> int:
+        """Changes when what is known of projects, or of their indexes, must be read anew."""
+        return int(self._database.state("epoch"))
+
+    def summaries(self) -> list[ProjectSummary]:
+        return [
+            ProjectSummary(name, records, time and from_millis(time), json.loads(folders))
+            for name, records, time, folders in self._database.rows(SUMMARIES)
+        ]
+
+    def rename(self, project: Project, name: str) -> None:
+        with self._database.transaction() as db:
+            if db.execute(NAMED, (name,)).fetchall() not in ([], [(project.id, project.name)]):
+                raise BadInput(f"The name {name!r} is taken. Choose another, or merge the two projects.")
+            db.execute("insert or replace into former_name values (?, ?)", (project.name, project.id))
+            db.execute("delete from former_name where name = ?", (name,))
+            db.execute("update project set name = ? where id = ?", (name, project.id))
+            next_epoch(db)
 
     def named(self, name: str) -> Project:
         """Created on first use."""
@@ -36,14 +76,15 @@ class Projects:
             return project
         with self._database.transaction() as db:
             create(db, name)
-            return Project(db.execute("select id from project where name = ?", (name,)).get, name)
+            return Project(*db.execute(NAMED, (name,)).get)
 
     def chosen(self, name: str) -> Project:
         """The project that a checkout was told to use. A folder that merely has its name cannot take it after that."""
-        if not self._database.value("select claimed from project where name = ?", (name,)):
+        project = self.named(name)
+        if not self._database.value("select claimed from project where id = ?", (project.id,)):
             with self._database.transaction() as db:
                 claim(db, name)
-        return self.named(name)
+        return project
 
     def of_session(self, session: str) -> Project | None:
         sql = "select id, name from project where id = (select project from record where session = ?)"
@@ -73,14 +114,19 @@ class Projects:
             return project
 
 
+def next_epoch(db: apsw.Connection) -> None:
+    db.execute("update state set value = value + 1 where name = 'epoch'")
+
+
 def create(db: apsw.Connection, name: str) -> None:
-    db.execute("insert into project (name, created_at) values (?, ?) on conflict do nothing", (name, to_millis(now())))
+    sql = f"insert into project (name, created_at) select ?1, ?2 where not exists ({NAMED})"
+    db.execute(sql, (name, to_millis(now())))
 
 
 def claim(db: apsw.Connection, name: str) -> Project | None:
     create(db, name)
-    id = db.execute("update project set claimed = 1 where name = ? and not claimed returning id", (name,)).get
-    return None if id is None else Project(id, name)
+    sql = f"update project set claimed = 1 where id = (select id from ({NAMED})) and not claimed returning id, name"
+    return next((Project(*row) for row in db.execute(sql, (name,)).fetchall()), None)
 
 
 def put_alias(db: apsw.Connection, project: Project, path: str, remote: str | None, root: str | None) -> None:

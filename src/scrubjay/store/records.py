@@ -1,4 +1,5 @@
 import json
+import os
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import fields
 from datetime import datetime
@@ -8,7 +9,7 @@ from scrubjay.privacy import Clean
 from scrubjay.record import Record, from_millis, now, to_millis
 from scrubjay.store.database import Database
 from scrubjay.store.filter import AMONG, Filter
-from scrubjay.store.index import VISIBLE
+from scrubjay.store.index import VISIBLE, shelves
 from scrubjay.store.insert import Row, insert, next_rev, rows_of
 from scrubjay.store.projects import Project
 
@@ -64,6 +65,31 @@ class Records:
         chosen = f"select n from record where {where} order by happened_at desc, n desc limit ?"
         return list(self._select(f"n in ({chosen}) order by happened_at desc, n desc", [*values, limit]).values())
 
+    def keys_from(self, project: Project, file: str, below: bool) -> list[tuple[int, bytes, str]]:
+        """The number, key and file of what is in sight from this Markdown file, or from those below this folder."""
+        where = "source_file > ?2 and source_file < ?2 || char(0x10ffff)" if below else "source_file = ?2"
+        sql = f"select n, key, source_file from record where source = 'markdown' and {where} and project = ?1"
+        return self._database.rows(f"{sql} and status != 'erased' and trashed_at is null", (project.id, file))
+
+    def from_source(self, project: Project | None, source: str | None, session: str | None) -> list[int]:
+        """With those in the trash. `source` is a source's name, an imported file, or a folder above one."""
+        sql = (
+            "select n from record where status != 'erased' and ifnull(project = ?1, true)"
+            " and (?2 is null or ?2 in (source, source_file) or instr(source_file, rtrim(?2, ?3) || ?3) = 1)"
+            " and (?4 is null or session = ?4)"
+        )
+        return [n for (n,) in self._database.rows(sql, (project and project.id, source, os.sep, session))]
+
+    def trashed(self, project: Project, limit: int) -> list[Record]:
+        where = "shelf in (?, ?) and trashed_at is not null order by trashed_at desc, n limit ?"
+        return list(self._select(where, [*shelves(project), limit]).values())
+
+    def ids(self, numbers: Sequence[int]) -> list[str]:
+        return [id for (id,) in self._database.rows(f"select id from record where n {AMONG}", [json.dumps(numbers)])]
+
+    def is_erased(self, key: bytes) -> bool:
+        return bool(self._database.value("select 1 from record where key = ? and status = 'erased'", (key,)))
+
     def count(self, project: Project | None = None) -> int:
         where, values = Filter(project).sql() if project else (VISIBLE, [])
         return int(self._database.value(f"select count(*) from record where {where}", values))
@@ -79,12 +105,12 @@ class Records:
         return [id for (id,) in self._database.rows(sql, (project.id, to_millis(before), limit))]
 
     def trash(self, ids: Sequence[str]) -> None:
-        self._update("trashed_at = ifnull(trashed_at, ?), undone_at = null", [to_millis(now())], self._with_twins(ids))
+        self._update("trashed_at = ifnull(trashed_at, ?), undone_at = null", [to_millis(now())], self.with_twins(ids))
 
     def restore(self, ids: Sequence[str]) -> None:
-        self._update("trashed_at = null", [], self._with_twins(ids))
+        self._update("trashed_at = null", [], self.with_twins(ids))
 
-    def _with_twins(self, ids: Sequence[str]) -> list[str]:
+    def with_twins(self, ids: Sequence[str]) -> list[str]:
         """A forgotten rule must not come back as the prompt that laid it down, nor the other way round."""
         sql = (
             f"select source.id from record drawn join record source on {TWIN} where drawn.id {AMONG} union"
@@ -105,7 +131,7 @@ class Records:
 
     def _update(self, change: str, values: Sequence[Any], ids: Sequence[str]) -> None:
         with self._database.transaction() as db:
-            sql = f"update record set {change}, rev = ? where id {AMONG}"
+            sql = f"update record set {change}, rev = ? where id {AMONG} and status != 'erased'"
             db.execute(sql, [*values, next_rev(db), json.dumps(ids)])
 
     def _select(self, where: str, values: Sequence[Any]) -> dict[int, Record]:

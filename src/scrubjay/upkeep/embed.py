@@ -16,7 +16,9 @@ def embed_some(store: Store, keeper: Keeper, give_way: Callable[[], None]) -> bo
     if (embedder := keeper.embedder) is None:
         return False
     jobs = store.jobs.due("embed", BATCH)
-    records, results = store.records.numbered([job.record for job in jobs]), {}
+    records = store.records.numbered([job.record for job in jobs])
+    results: dict[Job, list[bytes]] = {job: [] for job in jobs if not records[job.record].text}
+    jobs = [job for job in jobs if job not in results]
     try:
         for at in range(0, len(jobs), embedder.model.batch):
             give_way()
@@ -27,7 +29,7 @@ def embed_some(store: Store, keeper: Keeper, give_way: Callable[[], None]) -> bo
         keeper.failed(error)
     if results:
         store.index.put_vectors(embedder.model.name, results)
-    return bool(jobs)
+    return bool(records)
 
 
 def embed(store: Store, embedder: Embedder, batch: dict[Job, Record]) -> dict[Job, list[bytes]]:

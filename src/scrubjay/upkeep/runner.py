@@ -1,5 +1,6 @@
 import logging
 import threading
+import time
 from collections.abc import Callable
 
 from scrubjay.errors import ScrubjayError
@@ -8,6 +9,7 @@ log = logging.getLogger(__name__)
 
 # Work also comes from other processes, and from a host that was killed, and neither of them calls.
 POLL_SECONDS = 1
+RETRY_SECONDS = 600
 
 
 class Runner:
@@ -36,18 +38,36 @@ class Runner:
     def _run(self) -> None:
         while not self._stopping:
             self._woken.clear()
-            self.busy = self._attempt()
+            self.busy, self.problem = attempt(self._thread.name, self._step, self.problem)
             if not self.busy:
                 self._woken.wait(POLL_SECONDS)
 
-    def _attempt(self) -> bool:
-        try:
-            more, self.problem = bool(self._step()), None
-        except ScrubjayError as error:
-            more, self.problem = False, str(error)
-        except Exception as error:
-            problem = f"The {self._thread.name} step fails with {type(error).__name__}. See worker.log, and report it."
-            if problem != self.problem:
-                log.exception("The %s step failed", self._thread.name)
-            more, self.problem = False, problem
-        return more
+
+class Periodic:
+    """A step that is due now and then, and at once when what it depends on changes."""
+
+    def __init__(self, name: str, step: Callable[[], None], seconds: float, depends_on: Callable[[], object] = int):
+        self._name, self._step, self._seconds, self._depends_on = name, step, seconds, depends_on
+        self._due_at, self._last = 0.0, object()
+        self.problem: str | None = None
+
+    def __call__(self) -> None:
+        # By the calendar, as the monotonic clock stands still while a laptop sleeps.
+        current = self._depends_on()
+        if current != self._last or not 0 < self._due_at - time.time() <= self._seconds:
+            _, self.problem = attempt(self._name, self._step, self.problem)
+            self._due_at = time.time() + (min(self._seconds, RETRY_SECONDS) if self.problem else self._seconds)
+            self._last = current
+
+
+def attempt(name: str, step: Callable[[], bool | None], known: str | None) -> tuple[bool, str | None]:
+    """Whether it has more to do, and what went wrong."""
+    try:
+        return bool(step()), None
+    except ScrubjayError as error:
+        return False, str(error)
+    except Exception as error:
+        problem = f"The {name} step fails with {type(error).__name__}. See worker.log, and report it."
+        if problem != known:
+            log.exception("The %s step failed", name)
+        return False, problem

@@ -2,9 +2,9 @@ import threading
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from scrubjay.capture.messages import Message, Text
+from scrubjay.capture.messages import Message
 from scrubjay.capture.opencode.transcript import Reader, Session
-from scrubjay.capture.runs import Call, scrubbed_arguments
+from scrubjay.capture.scribe import listen
 from scrubjay.privacy import Door
 from scrubjay.privacy.private import Echoes
 from scrubjay.settings import Settings
@@ -42,19 +42,6 @@ def is_replay(reader: Reader, prompt: Message, previous: str | None, turn: str |
     return first is not None and first.parts == prompt.parts
 
 
-def listen(door: Door, message: Message) -> None:
-    """Everything that the model saw can be echoed, even what is not kept, such as a file that it read."""
-    door.scrub(message.aside)
-    for part in message.parts:
-        if part.done and isinstance(part, Text):
-            door.scrub(part.text, typed=message.role == "user")
-        elif part.done and isinstance(part, Call):
-            scrubbed_arguments(part, door)
-            door.scrub(part.output, env_file=part.touches_env_file)
-            if part.touches_secret_file and door.settings.secret_detection_enabled:
-                door.watch(part.output)
-
-
 @dataclass(frozen=True)
 class Reading:
     session: Session
@@ -66,16 +53,22 @@ class Reading:
         return next((self.ledger.turns[id] for id, at in reversed(self.timeline.items()) if at <= time), None)
 
 
+def lineage_of(reader: Reader, session: Session) -> list[Session]:
+    """The session and those above it, from the top down."""
+    lineage = [session]
+    while (id := lineage[0].parent) and (parent := reader.session(id)) and parent not in lineage:
+        lineage.insert(0, parent)
+    return lineage
+
+
 class Ledgers:
     def __init__(self) -> None:
         self.lock = threading.RLock()
         self._ledgers: dict[tuple[str, str], Ledger] = {}
 
     def read(self, reader: Reader, session: Session, settings: Settings) -> list[Reading]:
-        """The session and those above it, from the top down. A subagent hears what its parent has heard."""
-        lineage = [session]
-        while (id := lineage[0].parent) and (parent := reader.session(id)) and parent not in lineage:
-            lineage.insert(0, parent)
+        """A subagent hears what its parent has heard."""
+        lineage = lineage_of(reader, session)
         with self.lock:
             if len(self._ledgers) > MAX_SESSIONS:
                 self._ledgers.clear()

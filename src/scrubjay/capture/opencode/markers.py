@@ -1,5 +1,6 @@
 """The plugin writes a marker for each turn, whether or not a worker is there. It holds no text."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -36,6 +37,14 @@ class Marker(Address):
 def marker_files(folder: Path) -> list[Path]:
     """Oldest first: their names begin with the time."""
     return sorted(folder.glob("*.json"))
+
+
+def marked_messages(folder: Path) -> set[str | None]:
+    found: set[str | None] = set()
+    for path in marker_files(folder):
+        with suppress(Unreadable):
+            found.add(marker.message if (marker := read_marker(path)) else None)
+    return found
 
 
 def read_marker(path: Path) -> Marker | None:

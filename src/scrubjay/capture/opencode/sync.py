@@ -2,11 +2,14 @@ import logging
 from pathlib import Path
 from typing import NamedTuple
 
+from scrubjay.capture import commits
+from scrubjay.capture.off import OffFile
 from scrubjay.capture.opencode.database import Address, SessionMissing, open_session
 from scrubjay.capture.opencode.ledger import Ledgers
 from scrubjay.capture.opencode.markers import Marker, marker_files, read_marker
 from scrubjay.capture.opencode.transcript import Reader
-from scrubjay.capture.opencode.turns import Turn, follow_undo, is_all_private, turn_name
+from scrubjay.capture.opencode.turns import SOURCE, Turn, follow_undo, turn_name
+from scrubjay.capture.scribe import Scribe, is_private_turn
 from scrubjay.errors import ScrubjayError, Unreadable
 from scrubjay.privacy import Door
 from scrubjay.record import now, to_millis
@@ -29,7 +32,8 @@ class Present(NamedTuple):
 class Sync:
     """Turns markers into records. A marker is removed only once all of its turn is stored: late, never lost."""
 
-    def __init__(self, folder: Path, store: Store, locator: Locator, settings: SettingsFile) -> None:
+    def __init__(self, folder: Path, store: Store, locator: Locator, settings: SettingsFile, off: OffFile) -> None:
+        self._off = off
         self._folder, self._store, self._locator, self._settings = folder, store, locator, settings
         self._ledgers = Ledgers()
         self._stuck: dict[Path, str] = {}
@@ -60,7 +64,7 @@ class Sync:
         with open_session(address) as (reader, session):
             root = self._ledgers.read(reader, session, settings)[0]
             turn = root.turn_at(to_millis(now()))
-            private = bool(turn and is_all_private(reader.message(turn)))
+            private = bool(turn and is_private_turn(reader.message(turn)))
         return Present(
             Door(settings, root.ledger.echoes), root.session.id, turn and turn_name(address.host, turn), private
         )
@@ -85,11 +89,18 @@ class Sync:
             if over and is_out_of_sight(marker, reader):
                 raise Unreadable(f"A turn is not in {marker.database}. If this lasts, upgrade scrubjay.")
             lineage = self._ledgers.read(reader, session, settings)
+            root, turn = lineage[0], Turn(marker, lineage)
+            if turn.prompt and (marker.overrides or not settings.autosave_enabled):
+                self._off.withhold(root.session.id, root.timeline[turn.prompt])
             if settings.autosave_enabled:
-                place = self._place(marker, lineage[0].session.id)
-                door = Door(settings, lineage[0].ledger.echoes)
-                Turn(marker, lineage, place, door).store_in(self._store, reader, over)
-            follow_undo(self._store, marker.host, reader, lineage[0].session)
+                place = self._place(marker, root.session.id)
+                scribe = Scribe(SOURCE, root.session.id, place, marker.directory, Door(settings, root.ledger.echoes))
+                turn.store_in(self._store, reader, scribe, pauses := self._off.pauses(place), over)
+                if place.top and not marker.overrides and not pauses.hold(root.session.id):
+                    commits.follow(self._store, place.top, marker.time)
+            follow_undo(self._store, marker.host, reader, root.session)
+            if over and turn.prompt:
+                self._store.marks.put({f"turn/{turn.prompt}": ""})
 
     def _place(self, marker: Marker, session: str) -> Place:
         # A worktree may be removed before its last turn has been captured.

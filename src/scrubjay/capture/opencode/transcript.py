@@ -32,8 +32,10 @@ class Compaction:
 
 
 class Reader(Protocol):
+    db: apsw.Connection
     sessions: str
-    """The name of the table."""
+    messages: str
+    """The names of the tables."""
 
     def session(self, id: str) -> Session | None: ...
 

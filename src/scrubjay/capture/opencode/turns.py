@@ -1,19 +1,17 @@
 """Stores the turn that a marker names."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from scrubjay.capture import runs
-from scrubjay.capture.fixes import LOOK_BACK, find_fix
-from scrubjay.capture.intake import is_scrap, rules_in, take_in
-from scrubjay.capture.messages import Message, Text
+from scrubjay.capture.fixes import LOOK_BACK
+from scrubjay.capture.intake import rules_in
+from scrubjay.capture.off import Pauses
 from scrubjay.capture.opencode.ledger import Reading
 from scrubjay.capture.opencode.markers import Marker
 from scrubjay.capture.opencode.transcript import Reader, Session
-from scrubjay.privacy import Clean, Door
-from scrubjay.privacy.private import split_private
-from scrubjay.record import Draft, Origin, from_millis
-from scrubjay.repository import Place
+from scrubjay.capture.scribe import Scribe
+from scrubjay.privacy import Clean
+from scrubjay.record import Draft, now, to_millis
 from scrubjay.store import Filter, Store
 
 SOURCE = "opencode"
@@ -35,70 +33,44 @@ def follow_undo(store: Store, host: int, reader: Reader, root: Session) -> None:
 class Turn:
     marker: Marker
     lineage: list[Reading]
-    place: Place
-    door: Door
 
-    def store_in(self, store: Store, reader: Reader, over: bool) -> None:
-        """Until the turn is over, only its finished parts. Storing a part again changes nothing."""
-        root, own = self.lineage[0], self.lineage[-1]
-        if (first := own.ledger.turns.get(self.marker.message or "")) not in own.timeline:
+    @property
+    def first(self) -> str | None:
+        """The message that it began with, in the marker's own session."""
+        own = self.lineage[-1]
+        first = own.ledger.turns.get(self.marker.message or "")
+        return first if first in own.timeline else None
+
+    @property
+    def prompt(self) -> str | None:
+        """A subagent's work belongs to the turn that it was done for, and is undone with it."""
+        root, own, first = self.lineage[0], self.lineage[-1], self.first
+        return first if first is None or own is root else root.turn_at(own.timeline[first])
+
+    def store_in(self, store: Store, reader: Reader, scribe: Scribe, pauses: Pauses, over: bool) -> None:
+        """Storing a part again changes nothing."""
+        own, first = self.lineage[-1], self.first
+        if not (self.prompt and (prompt := reader.message(self.prompt)) and scribe.keeps(store, prompt)):
             return
-        # A subagent's work belongs to the turn that it was done for, and is undone with it.
-        turn = first if own is root else root.turn_at(own.timeline[first])
-        if turn is None or is_all_private(reader.message(turn)):
+        ids = [id for id in own.timeline if own.ledger.turns[id] == first]
+        # A message under way when memory was switched off may hold what came after.
+        if pauses.cover(scribe.session, prompt.time, own.timeline[ids[-1]] if over else to_millis(now())):
             return
-        for id in own.timeline:
-            if own.ledger.turns[id] != first or id in own.ledger.stored:
+        for id in ids:
+            if id in own.ledger.stored or not (message := reader.message(id)):
                 continue
-            message = reader.message(id)
             # Messages older than their session are a fork's copies.
-            if message and message.time >= own.session.created:
-                for batch in self._batches(message, turn_name(self.marker.host, turn), over):
-                    store.records.add(self.place.project, [*batch, *self._fix(store, batch[0].draft)])
-            if message and message.done:
+            if message.time >= own.session.created:
+                message = replace(message, templated=self.marker.command, delegated=len(self.lineage) > 1)
+                for clean in scribe.parts(message, turn_name(self.marker.host, prompt.id), over):
+                    store.records.add(scribe.place.project, [clean, *drawn_from(clean.draft, store, scribe)])
+            if message.done:
                 own.ledger.stored.add(id)
 
-    def _batches(self, message: Message, turn: str, over: bool) -> Iterator[list[Clean]]:
-        for position, part in enumerate(message.parts):
-            if not (part.done or message.done or over) or not (draft := self._draft(message, part)):
-                continue
-            ref = f"{message.id}:{position}"
-            root = self.lineage[0].session.id
-            draft = replace(draft, session=root, turn=turn, ref=ref, happened_at=from_millis(message.time))
-            for clean in take_in(self.door, draft, SOURCE, ref):
-                yield [clean, *rules_in(self.door, clean.draft)]
 
-    def _draft(self, message: Message, part: Text | runs.Call) -> Draft | None:
-        if isinstance(part, Text) and message.role == "user":
-            by_user = len(self.lineage) == 1 and not self.marker.command
-            origin: Origin = "user" if by_user else "agent"
-            return Draft(kind="prompt", origin=origin, text=part.text, source=SOURCE, files=self._files(message.files))
-        if isinstance(part, Text):
-            return Draft(kind="reply", origin="agent", text=part.text, source=SOURCE)
-        if not runs.is_kept(part, self.door.settings):
-            return None
-        return Draft(
-            kind="run",
-            origin="web" if part.tool in runs.FROM_WEB else "tool",
-            text=runs.describe(part, self.door),
-            source=SOURCE,
-            files=self._files(part.files),
-            data=part.data(self.door).model_dump(exclude_defaults=True),
-        )
-
-    def _files(self, files: Sequence[str]) -> tuple[str, ...]:
-        return tuple(self.place.relative(file, self.marker.directory) for file in files)
-
-    def _fix(self, store: Store, run: Draft) -> Iterator[Clean]:
-        if run.kind == "run":
-            earlier = store.records.newest(Filter(self.place.project, ["run"], run.session), LOOK_BACK)
-            if fix := find_fix(run, earlier[::-1]):
-                yield self.door.admit(fix, "fix", str(self.place.project.id), *fix.data.values())
-
-
-def is_all_private(prompt: Message | None) -> bool:
-    """Then the reply would give it away in other words, so none of the turn is kept."""
-    if prompt is None or prompt.role != "user":
-        return False
-    rest, blocks = split_private("\n".join(part.text for part in prompt.parts if isinstance(part, Text)))
-    return bool(blocks) and is_scrap(rest)
+def drawn_from(draft: Draft, store: Store, scribe: Scribe) -> Iterable[Clean]:
+    if draft.kind != "run":
+        return rules_in(scribe.door, draft)
+    return scribe.fixes(
+        draft, store.records.newest(Filter(scribe.place.project, ["run"], draft.session), LOOK_BACK)[::-1]
+    )

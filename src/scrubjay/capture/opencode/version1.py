@@ -38,26 +38,26 @@ where message_id in (select value from json_each(?)) and instr(data, ?) and data
 
 
 class Reader1:
-    sessions = "session"
+    sessions, messages = "session", "message"
 
     def __init__(self, db: apsw.Connection) -> None:
-        self._db = db
+        self.db = db
 
     def session(self, id: str) -> Session | None:
-        return session_from(self._db, self.sessions, id)
+        return session_from(self.db, self.sessions, id)
 
     def timeline(self, session: Session) -> dict[str, int]:
         sql = "select id, time_created from message where session_id = ? order by time_created, id"
-        return until(rows(self._db, sql, session.id), session.undone_from)
+        return until(rows(self.db, sql, session.id), session.undone_from)
 
     @parsing()
     def message(self, id: str) -> Message | None:
-        for time, data in rows(self._db, "select time_created, data from message where id = ?", id):
-            found = rows(self._db, "select data from part where message_id = ? order by id", id)
+        for time, data in rows(self.db, "select time_created, data from message where id = ?", id):
+            found = rows(self.db, "select data from part where message_id = ? order by id", id)
             info, parts = json.loads(data), [json.loads(part) for (part,) in found]
             if info["role"] == "user":
                 # A prompt is written before its parts, and those one at a time.
-                return prompt_from(id, time, parts, done=bool(rows(self._db, FOLLOWED, id)))
+                return prompt_from(id, time, parts, done=bool(rows(self.db, FOLLOWED, id)))
             done = "completed" in info["time"]
             if info.get("summary") is True:
                 return Message(id, time, "summary", done=done)
@@ -66,14 +66,14 @@ class Reader1:
         return None
 
     def has_messages_since(self, time: int) -> bool:
-        return bool(rows(self._db, "select 1 from message where time_created >= ? limit 1", time))
+        return bool(rows(self.db, "select 1 from message where time_created >= ? limit 1", time))
 
     def compactions(self, session: Session) -> list[Compaction]:
-        return [Compaction(id, tail or id, tail or id) for id, tail in rows(self._db, COMPACTIONS, session.id)]
+        return [Compaction(id, tail or id, tail or id) for id, tail in rows(self.db, COMPACTIONS, session.id)]
 
     @parsing()
     def memory_in(self, ids: Sequence[str]) -> list[str]:
-        return [text for (text,) in rows(self._db, HOLDING_MEMORY, json.dumps(ids), fence.TAG) if text]
+        return [text for (text,) in rows(self.db, HOLDING_MEMORY, json.dumps(ids), fence.TAG) if text]
 
 
 def is_said(part: dict[str, Any]) -> bool:

@@ -36,22 +36,22 @@ select data from session_part where message_id in (select value from json_each(?
 
 
 class Reader2:
-    sessions = "session_v2"
+    sessions, messages = "session_v2", "session_message"
 
     def __init__(self, db: apsw.Connection) -> None:
-        self._db = db
+        self.db = db
         self._has_parts = db.table_exists(None, "session_part")
 
     def session(self, id: str) -> Session | None:
-        return session_from(self._db, self.sessions, id)
+        return session_from(self.db, self.sessions, id)
 
     def timeline(self, session: Session) -> dict[str, int]:
         sql = "select id, time_created from session_message where session_id = ? order by seq"
-        return until(rows(self._db, sql, session.id), session.undone_from)
+        return until(rows(self.db, sql, session.id), session.undone_from)
 
     @parsing()
     def message(self, id: str) -> Message | None:
-        for type, time, raw in rows(self._db, "select type, time_created, data from session_message where id = ?", id):
+        for type, time, raw in rows(self.db, "select type, time_created, data from session_message where id = ?", id):
             data = json.loads(raw)
             if type == "user":
                 text = unquoted(data["text"]).removeprefix(SUBAGENT_PREFACE)
@@ -65,23 +65,23 @@ class Reader2:
         return None
 
     def has_messages_since(self, time: int) -> bool:
-        return bool(rows(self._db, "select 1 from session_message where time_created >= ? limit 1", time))
+        return bool(rows(self.db, "select 1 from session_message where time_created >= ? limit 1", time))
 
     def compactions(self, session: Session) -> list[Compaction]:
         """Recent turns outlive a compaction only as plain text, without what rode on them."""
-        return [Compaction(id, kept or id, id) for id, kept in rows(self._db, COMPACTIONS, session.id)]
+        return [Compaction(id, kept or id, id) for id, kept in rows(self.db, COMPACTIONS, session.id)]
 
     @parsing()
     def memory_in(self, ids: Sequence[str]) -> list[str]:
-        found = rows(self._db, HOLDING_MEMORY, json.dumps(ids), fence.TAG)
+        found = rows(self.db, HOLDING_MEMORY, json.dumps(ids), fence.TAG)
         if self._has_parts:
-            found += rows(self._db, PARTS_HOLDING_MEMORY, json.dumps(ids), fence.TAG)
+            found += rows(self.db, PARTS_HOLDING_MEMORY, json.dumps(ids), fence.TAG)
         return [text for (data,) in found for text in strings_in(json.loads(data))]
 
     def _parts(self, id: str) -> list[dict[str, Any]]:
         """A setting of OpenCode's moves a message's content to this table."""
         sql = "select data from session_part where message_id = ? order by ordinal"
-        return [json.loads(data) for (data,) in rows(self._db, sql, id)] if self._has_parts else []
+        return [json.loads(data) for (data,) in rows(self.db, sql, id)] if self._has_parts else []
 
 
 def part_from(part: dict[str, Any], done: bool) -> Text | Call:

@@ -1,0 +1,109 @@
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, get_args
+
+from scrubjay import fence
+from scrubjay.capture.off import OffFile
+from scrubjay.capture.opencode.sync import Sync
+from scrubjay.embedding import Keeper
+from scrubjay.errors import BadInput, BadSettings, NotFound
+from scrubjay.home import Home
+from scrubjay.privacy import Door, well_formed
+from scrubjay.record import Origin, Record
+from scrubjay.repository import Locator, Place
+from scrubjay.search import Searcher
+from scrubjay.settings import PROJECT_VARIABLE, VARIABLES, Settings, SettingsFile, pick
+from scrubjay.store import Project, Store
+from scrubjay.upkeep.scrub import Scrubber
+
+Folder = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Who is asking. Set by the door that a request came through, never by its arguments."""
+
+    origin: Origin = "user"
+    session: str | None = None
+    turn: str | None = None
+    door: Door | None = None
+    project: str | None = None
+    """If set, other projects' records do not exist, even by id."""
+    may_save: bool = True
+
+
+class Base:
+    """What every part of `Memory` stands on."""
+
+    def __init__(self, home: Home, environ: Mapping[str, str]) -> None:
+        """Use `Memory.open`. This leaves the embedding model unloaded."""
+        home.create()
+        self._home = home
+        self._file = SettingsFile(home.settings)
+        self._environ = pick(environ, (PROJECT_VARIABLE, *VARIABLES))
+        self._caller = Caller()
+        self._store = Store(home.database)
+        self._locator = Locator(self._store)
+        self._keeper = Keeper(home.embedding_key)
+        self._searcher = Searcher(self._store, self._keeper)
+        self._off = OffFile(home.off, self._store)
+        self._sync = Sync(home.markers, self._store, self._locator, self._file, self._off)
+        self._scrubber = Scrubber(self._store)
+        with suppress(BadSettings):
+            self._scrubber.begin(self._settings())
+
+    def get(self, ids: Sequence[str]) -> list[Record]:
+        """From any project, and from the trash. An erased one is blank, and unknown ids are left out."""
+        records, only = self._store.records.get(listed(ids)), self._caller.project
+        return [record for record in records if only in (None, record.project) or record.scope == "user"]
+
+    def _settings(self) -> Settings:
+        return self._file.load(self._environ)
+
+    def _door(self) -> Door:
+        return self._caller.door or Door(self._settings())
+
+    def _place(self, project: str | None, directory: Folder | None) -> Place:
+        if project is not None and directory is not None:
+            raise BadInput("Give `project` or `directory`, not both.")
+        if project is not None:
+            if not project.strip():
+                raise BadInput("`project` is empty. Give the project's name.")
+            return Place(self._store.projects.named(well_formed(project.strip())))
+        if not os.path.isdir(folder := Path(directory or ".").absolute()):  # noqa: PTH112 - Path's raises on long names
+            raise BadInput(f"{fence.shorten(str(folder), 300)!r} is not a folder. Give a folder of the project.")
+        return self._locator.locate(folder, self._environ.get(PROJECT_VARIABLE))
+
+    def _known(self, ids: Sequence[str]) -> list[str]:
+        known = [record.id for record in self.get(ids)]
+        if unknown := [id for id in listed(ids) if id not in known]:
+            raise NotFound(f"No record has the id {unknown[0][:40]!r}, so nothing was changed. Search gives the ids.")
+        return known
+
+    def _whole(self, ids: Sequence[str]) -> list[Record]:
+        records = self.get(self._known(ids))
+        if erased := [record.id for record in records if record.status == "erased"]:
+            raise NotFound(f"{erased[0]} has been erased, and nothing is left of it.")
+        return records
+
+    def _is_off(self, place: Place, session: str | None) -> bool:
+        return self._off.pauses(place).hold(session)
+
+    def _existing(self, name: str) -> Project:
+        if project := self._store.projects.find(well_formed(name.strip())):
+            return project
+        raise NotFound(f"There is no project {name[:100]!r}. `scrubjay projects` lists them.")
+
+
+def check(**given: tuple[str | None, Any]) -> None:
+    for name, (value, literal) in given.items():
+        if value is not None and value not in get_args(literal):
+            raise BadInput(f"`{name}` should be one of {', '.join(get_args(literal))}.")
+
+
+def listed(texts: Sequence[str]) -> list[str]:
+    """One text is a list of one, not of its letters."""
+    return [well_formed(text) for text in ([texts] if isinstance(texts, str) else texts)]

@@ -1,0 +1,137 @@
+from collections.abc import Sequence
+from datetime import date, datetime
+
+from scrubjay.errors import BadInput
+from scrubjay.memory.base import Base, Folder, check, listed
+from scrubjay.privacy import well_formed
+from scrubjay.recall.briefing import briefing
+from scrubjay.recall.context import Context, InView
+from scrubjay.recall.prompt import Recaller
+from scrubjay.recall.why import Explanation, explain
+from scrubjay.record import Area, Kind, Record, Scope
+from scrubjay.repository import Place
+from scrubjay.search import Hit, Query
+from scrubjay.search.dates import span_of
+from scrubjay.search.timeline import around_record, around_time
+from scrubjay.store import Filter
+from scrubjay.store.traces import Trace
+
+MAX_QUERY_CHARS = 6_000
+
+
+class Finding(Base):
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        kind: Kind | None = None,
+        area: Area | None = None,
+        scope: Scope | None = None,
+        tags: Sequence[str] = (),
+        file: str | None = None,
+        source: str | None = None,
+        session: str | None = None,
+        since: date | None = None,
+        until: date | None = None,
+        project: str | None = None,
+        directory: Folder | None = None,
+    ) -> list[Hit]:
+        """Best first. A record must pass every filter. `since` and `until` are days or moments, and both count."""
+        check(kind=(kind, Kind), scope=(scope, Scope), area=(area, Area))
+        if limit < 1:
+            raise BadInput("`limit` should be 1 or more.")
+        place = self._place(project, directory)
+        filter = Filter(
+            place.project,
+            [kind] if kind else (),
+            session and well_formed(session),
+            area=area,
+            scope=scope,
+            tags=tuple(listed(tags)),
+            file=file and place.relative(well_formed(file)),
+            source=source and well_formed(source),
+            since=span_of(since)[0] if since else None,
+            before=span_of(until)[1] if until else None,
+        )
+        return self._searcher.search(self._query(query), filter, limit, self._settings().recency_window_days)
+
+    def timeline(
+        self,
+        id: str | None = None,
+        *,
+        session: str | None = None,
+        time: datetime | None = None,
+        query: str | None = None,
+        depth_before: int = 5,
+        depth_after: int = 5,
+        project: str | None = None,
+        directory: Folder | None = None,
+    ) -> list[Record]:
+        """A record with those around it, oldest first: this one, a query's best hit, or the nearest to a time."""
+        depths = max(depth_before, 0), max(depth_after, 0)
+        if not (id or query or session or time):
+            raise BadInput("Say where to look: give `id`, `session`, `time` or `query`.")
+        if id:
+            owner = self._whole([id])[0].project
+            project, directory = self._caller.project or owner, None
+        elif query:
+            if not (hits := self.search(query, limit=1, session=session, project=project, directory=directory)):
+                return []
+            id = hits[0].record.id
+        with self._searcher.corpus(self._place(project, directory).project) as corpus:
+            if id:
+                return around_record(corpus, self._store.records.number(id), *depths)
+            return around_time(corpus, time and span_of(time)[0], session, *depths)
+
+    def briefing(self, *, project: str | None = None, directory: Folder | None = None) -> Context:
+        """What a new session is told."""
+        return self._briefing(self._place(project, directory), InView(self._caller.session))
+
+    def recall(self, prompt: str, *, project: str | None = None, directory: Folder | None = None) -> Context:
+        """What would be added to this prompt. Most often, nothing."""
+        return self._recall(self._place(project, directory), prompt, InView(self._caller.session))
+
+    def why(
+        self,
+        prompt: str | None = None,
+        *,
+        session: str | None = None,
+        id: str | None = None,
+        limit: int = 5,
+        project: str | None = None,
+        directory: Folder | None = None,
+    ) -> list[Explanation]:
+        """For a prompt, what would happen. Else what did, newest first: in a session, with an id, or in the project."""
+        if prompt is not None:
+            traces = [self._consider(self._place(project, directory), prompt, InView(session))[1]]
+        else:
+            anywhere = (id or session) and project is None and directory is None
+            within = None if anywhere else self._place(project, directory).project
+            traces = self._store.traces.newest(limit, project=within, session=session, id=id)
+        return [explain(self._store, trace) for trace in traces]
+
+    def _query(self, text: str) -> Query:
+        return Query(self._door().scrub_ends(text, MAX_QUERY_CHARS))
+
+    def _briefing(self, place: Place, view: InView, compacted: bool = False) -> Context:
+        if self._is_off(place, view.session):
+            return Context()
+        settings = self._settings()
+        tokens = settings.context_token_budget if settings.retrieval_enabled else 0
+        context = briefing(self._store, place.project, view, tokens, compacted)
+        if context.text:
+            reason = "Spoke: the session had no briefing in view."
+            self._store.traces.add(place.project, Trace(view.session, "briefing", reason, context.tokens, context.ids))
+        return context
+
+    def _recall(self, place: Place, prompt: str, view: InView) -> Context:
+        context, trace = self._consider(place, prompt, view)
+        if not self._is_off(place, view.session):
+            self._store.traces.add(place.project, trace)
+        return context
+
+    def _consider(self, place: Place, prompt: str, view: InView) -> tuple[Context, Trace]:
+        if self._is_off(place, view.session):
+            return Context(), Trace(view.session, "recall", "Silent: memory is off here. Run `scrubjay on`.", 0, ())
+        return Recaller(self._store, self._searcher, place.project, view, self._settings()).recall(self._query(prompt))

@@ -1,0 +1,150 @@
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from scrubjay.capture import commits
+from scrubjay.capture.agents import claude_code, codex
+from scrubjay.capture.export import RecordLine, export_lines
+from scrubjay.capture.history import import_sessions
+from scrubjay.capture.jsonl import import_jsonl
+from scrubjay.capture.loader import Imported, Loader
+from scrubjay.capture.markdown import import_markdown
+from scrubjay.capture.opencode.backfill import Backfill
+from scrubjay.capture.opencode.database import Listing, databases
+from scrubjay.errors import BadInput
+from scrubjay.home import replacing
+from scrubjay.memory.base import Base, Folder, check
+from scrubjay.repository import Place
+from scrubjay.repository.checkout import Checkout, inspect, nearest_git
+from scrubjay.upkeep import notice
+
+Source = Literal["jsonl", "markdown", "git", "opencode", "claude-code", "codex"]
+Progress = Callable[[Imported], None]
+
+AGENTS = {"claude-code": claude_code, "codex": codex}
+NOTICED_AT_ONCE = 500
+# Embedding these takes a quarter of an hour on a slow machine.
+FIRST_COMMITS = 50_000
+
+
+class History(Base):
+    def import_from(
+        self,
+        source: Source,
+        path: Folder | None = None,
+        *,
+        project: str | None = None,
+        directory: Folder | None = None,
+        progress: Progress = lambda _: None,
+    ) -> Imported:
+        """What is good is kept, and what is bad is reported in the result. It is safe to repeat, and to cut short.
+
+        With no path, an agent's history is read from where it keeps it, and commits from the current folder. Each
+        record goes to the project that it came from, unless one is named.
+        """
+        check(source=(source, Source))
+        file = None if path is None else Path(path).expanduser().absolute()
+        chosen = None if project is None and directory is None else self._place(project, directory)
+        with self._loading(progress) as loader:
+            if source == "opencode":
+                self._import_opencode(loader, file, chosen)
+            elif source in AGENTS:
+                found = AGENTS[source].transcripts(file or AGENTS[source].default_folder(), loader.result.faults)
+                import_sessions(loader, ((each, self._home_of(each.directory, chosen)) for each in found))
+            elif source == "git":
+                top = top_of(file or Path(directory or ".").absolute())
+                commits.import_commits(loader, self._home_of(top, chosen), top, follow=chosen is None)
+            elif file is None:
+                raise BadInput("Give the path of the file to import.")
+            elif source == "markdown":
+                folder = file if file.is_dir() else file.parent
+                place = self._home_of(folder if nearest_git(folder) or chosen else Path.cwd(), chosen)
+                if not loader.is_off(place):
+                    import_markdown(loader, place, file)
+            elif chosen:
+                raise BadInput("Each line of such a file names its own project. Leave `project` out.")
+            else:
+                import_jsonl(loader, file)
+        return loader.result
+
+    def import_jsonl(self, path: Folder, progress: Progress = lambda _: None) -> Imported:
+        return self.import_from("jsonl", path, progress=progress)
+
+    def export(self, path: Folder) -> int:
+        """Writes everything to a file that only you can read. Returns how many records it holds."""
+        target, count = Path(path).expanduser().resolve(), 0
+        if target.is_relative_to(self._home.path.resolve()):
+            raise BadInput(f"Erasing could not reach an export in {self._home.path}. Choose another folder.")
+        if target.exists() and not target.is_file():
+            raise BadInput(f"{target} is not a file. Give a file's name, such as memory.jsonl.")
+        self._notice_all()
+        try:
+            with replacing(target) as file:
+                for line in export_lines(self._store, self._off):
+                    file.write(line.model_dump_json(exclude_none=True) + "\n")
+                    count += isinstance(line, RecordLine) and line.record.status != "erased"
+        except OSError as error:
+            raise BadInput(f"Cannot write {target}: {error.strerror}. Choose another place.") from error
+        return count
+
+    def _start_full(self, folder: Path, progress: Progress) -> tuple[Imported, bool]:
+        """This repository's sessions and its latest commits. Also, whether it has more commits than that."""
+        top = top_of(folder)
+        place, checkout = self._place(None, top), inspect(top)
+        with self._loading(progress) as loader:
+            is_here = cache(lambda directory: is_same(inspect(directory), checkout))
+
+            def place_of(listing: Listing) -> Place | None:
+                if directory := next(filter(Path.exists, listing.directories), None):
+                    return self._place(None, directory) if is_here(directory) else None
+                return place if listing.project == checkout.root or listing.directory.is_relative_to(top) else None
+
+            Backfill(loader, self._home.markers, place_of).run(databases())
+            more = commits.import_commits(loader, place, top, follow=True, limit=FIRST_COMMITS)
+        return loader.result, more
+
+    def _import_opencode(self, loader: Loader, file: Path | None, chosen: Place | None) -> None:
+        found = databases() if file is None else sorted(file.glob("opencode*.db")) if file.is_dir() else [file]
+        if not (found and found[0].exists()):
+            raise BadInput("There is no OpenCode database there. Give the path that `opencode db path` prints.")
+        self._back_fill(loader, found, chosen)
+
+    def _back_fill(self, loader: Loader, found: list[Path], chosen: Place | None = None, since: int = 0) -> None:
+        def place_of(listing: Listing) -> Place:
+            return self._home_of(next(filter(Path.exists, listing.directories), listing.directories[-1]), chosen)
+
+        Backfill(loader, self._home.markers, place_of).run(found, since)
+
+    def _home_of(self, folder: Path, chosen: Place | None) -> Place:
+        """The folder may be gone by now. One window's project is not that of a whole history."""
+        return Place(chosen.project, nearest_git(folder.resolve())) if chosen else self._locator.locate(folder)
+
+    @contextmanager
+    def _loading(self, progress: Progress) -> Iterator[Loader]:
+        settings = self._settings()
+        with Loader(self._store, settings, self._off, progress) as loader:
+            yield loader
+        if self._settings() != settings:
+            self._scrubber.doubt(settings)
+        # So that a short history's rules hold at once. A long one's are left to the worker.
+        if self._store.jobs.count_due("notice") <= NOTICED_AT_ONCE:
+            self._notice_all()
+
+    def _notice_all(self) -> None:
+        while self._notice_some():
+            pass
+
+    def _notice_some(self) -> bool:
+        return notice.notice_some(self._store, self._door(), self._searcher.give_way)
+
+
+def top_of(folder: Path) -> Path:
+    if not folder.is_dir() or (top := nearest_git(folder.resolve())) is None:
+        raise BadInput(f"{folder} is not in a git repository. Give a folder of one.")
+    return top
+
+
+def is_same(one: Checkout, other: Checkout) -> bool:
+    return one.path == other.path or (one.remote is not None and one.remote == other.remote)

@@ -1,0 +1,42 @@
+from dataclasses import replace
+
+from scrubjay.errors import BadInput
+from scrubjay.memory.base import Base, Folder
+from scrubjay.privacy import well_formed
+from scrubjay.repository import Place
+from scrubjay.store.projects import ProjectSummary
+
+
+class Projects(Base):
+    def projects(self) -> list[ProjectSummary]:
+        """The most lately active first."""
+        return [replace(each, off=self._is_listed_off(each)) for each in self._store.projects.summaries()]
+
+    def project_rename(self, name: str, to: str) -> None:
+        """The old name goes on working."""
+        if not (new := self._door().name(well_formed(to.strip()))):
+            raise BadInput("The new name is empty. Give one.")
+        self._store.projects.rename(self._existing(name), new)
+
+    def project_merge(self, name: str, into: str) -> None:
+        """Its records, its folders and its name become the other's. That cannot be undone."""
+        if (project := self._existing(name)) == (target := self._existing(into)):
+            raise BadInput("Those are the same project. Name two.")
+        self._store.traces.flush()
+        self._store.revision.merge(project, target)
+
+    def off(self, *, session: str | None = None, project: str | None = None, directory: Folder | None = None) -> bool:
+        """No capture, recall or back-fill for a project, or for one session. False if that was so already."""
+        return self._switch(session, project, directory, off=True)
+
+    def on(self, *, session: str | None = None, project: str | None = None, directory: Folder | None = None) -> bool:
+        """What happened meanwhile is never stored. False if it was on already."""
+        return self._switch(session, project, directory, off=False)
+
+    def _switch(self, session: str | None, project: str | None, directory: Folder | None, off: bool) -> bool:
+        if session:
+            return self._off.switch(well_formed(session), off)
+        return self._off.switch(Place(self._existing(project)) if project else self._place(None, directory), off)
+
+    def _is_listed_off(self, summary: ProjectSummary) -> bool:
+        return self._is_off(Place(self._existing(summary.name)), None)

@@ -1,0 +1,145 @@
+"""Erasing leaves a blank row with its key, so that no sync or import brings the record back."""
+
+import json
+import threading
+from collections.abc import Sequence
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import apsw
+
+from scrubjay.errors import Damaged, StoreFailed
+from scrubjay.record import to_millis
+from scrubjay.store.backups import Backups
+from scrubjay.store.connection import connect, translated
+from scrubjay.store.database import Database
+from scrubjay.store.filter import AMONG
+from scrubjay.store.insert import next_rev
+
+# Other writers get their turn between batches.
+BATCH = 250
+BLANKED = (
+    "title", "name", "author", "area", "ref", "source_file", "session", "turn", "seq", "branch", "revision", "digest",
+    "trashed_at", "undone_at", "pinned_at",
+)  # fmt: skip
+# These run on backups of earlier formats too.
+BLANK = f"""
+delete from keyword where rowid in (select value from json_each(:numbers));
+delete from vector where record in (select value from json_each(:numbers));
+delete from anchor where record in (select value from json_each(:numbers));
+delete from link where src in (select value from json_each(:numbers)) or dst in (select value from json_each(:numbers));
+delete from session where (project, id) in (
+    select project, session from record where n in (select value from json_each(:numbers))
+) and not exists (
+    select 1 from record where session = session.id and n not in (select value from json_each(:numbers))
+);
+update record set status = 'erased', text = '', tags = '[]', data = '{{}}', words = 0, rev = :rev,
+    {", ".join(f"{name} = null" for name in BLANKED)}
+where n in (select value from json_each(:numbers))
+"""
+UNSWEPT = """
+select key, id, (select name from project where project.id = project), scope, kind, origin, source, happened_at, rev
+from record where status = 'erased' and rev > ? order by rev
+"""
+STONE = """
+insert or ignore into record (key, id, project, scope, kind, origin, source, happened_at, stored_at, rev, status, words,
+    tags, data, text)
+values (?1, ?2, (select id from project where name = ?3), ?4, ?5, ?6, ?7, ?8, ?8, ?9, 'erased', 0, '[]', '{}', '')
+"""
+# An imported history marks no turns. There, one runs from a prompt to the next.
+TURNS = f"""
+with named as (select * from record where n {AMONG} and kind not in ('reply', 'run', 'commit')),
+prompts as (
+    select project, session, seq from record where turn is null and kind = 'prompt'
+    and id in (select iif(kind = 'prompt', id, parent) from named)
+)
+select record.n from named join record using (session, turn)
+union select record.n from prompts join record using (project, session)
+where record.kind in ('prompt', 'reply', 'run') and record.seq >= prompts.seq and not exists (
+    select 1 from record later where later.session = prompts.session and later.project = prompts.project
+    and later.kind = 'prompt' and later.seq > prompts.seq and later.seq <= record.seq
+)
+"""
+DERIVED = """
+with recursive family (n, id) as (
+    select n, id from record where n in (select value from json_each(?))
+    union select record.n, record.id from family join record on record.parent = family.id
+)
+select n from family order by n
+"""
+EXPIRED = """
+select n from record where status != 'erased'
+and (trashed_at < ? or (kind in ('prompt', 'reply', 'run') and stored_at < ? and pinned_at is null))
+"""
+
+
+class Erasure:
+    def __init__(self, database: Database, backups: Backups) -> None:
+        self._database, self._backups = database, backups
+        self._sweeping = threading.Lock()
+
+    def reach(self, numbers: Sequence[int], turns: bool) -> list[int]:
+        """These and all that was derived from them. With `turns`, a prompt or a piece of knowledge brings its turn."""
+        if turns:
+            numbers = [*numbers, *(n for (n,) in self._database.rows(TURNS, [json.dumps(numbers)]))]
+        return [n for (n,) in self._database.rows(DERIVED, [json.dumps(numbers)])]
+
+    def expired(self, trashed_before: datetime, stored_before: datetime | None) -> list[int]:
+        limits = to_millis(trashed_before), stored_before and to_millis(stored_before)
+        return [n for (n,) in self._database.rows(EXPIRED, limits)]
+
+    def erase(self, numbers: Sequence[int]) -> None:
+        """Follow it with `sweep`. What was derived goes first, so that an erasure that is cut short can be repeated."""
+        latest_first = sorted(numbers, reverse=True)
+        for at in range(0, len(numbers), BATCH):
+            with self._database.transaction() as db:
+                blank(db, latest_first[at : at + BATCH])
+
+    def is_swept(self) -> bool:
+        return not self._database.value(f"select 1 from ({UNSWEPT}) limit 1", [self._database.state("swept")])
+
+    def sweep(self) -> list[Path]:
+        """Erases in the log and the backups too. Returns the files that may still hold what was erased.
+
+        One that was only busy, or out of room, is swept at the next call.
+        """
+        with self._sweeping:
+            stones = self._database.rows(UNSWEPT, [self._database.state("swept")])
+            waiting, damaged = self._sweep_backups(stones)
+            if not self._database.empty_log():
+                waiting.append(self._database.log)
+            if stones and not waiting:
+                self._database.set_state("swept", stones[-1][-1])
+        return [*waiting, *damaged, *self._backups.kept_aside()]
+
+    def _sweep_backups(self, stones: list[Any]) -> tuple[list[Path], list[Path]]:
+        waiting, damaged = [], []
+        try:
+            with self._backups.locked():
+                for backup in self._backups.listed():
+                    try:
+                        bury(backup.path, stones)
+                    except (Damaged, apsw.SQLError):
+                        damaged.append(backup.path)
+                    except StoreFailed:
+                        waiting.append(backup.path)
+        except StoreFailed:
+            waiting.append(self._backups.folder)
+        return waiting, damaged
+
+
+def blank(db: apsw.Connection, numbers: Sequence[int]) -> None:
+    db.execute(BLANK, {"numbers": json.dumps(numbers), "rev": next_rev(db)}).fetchall()
+
+
+def bury(backup: Path, stones: list[Any]) -> None:
+    """A record that is newer than the backup gets a blank row there too, or it could return after a restore."""
+    with translated(backup), closing(connect(backup)) as db, db:
+        found = "select n from record where key = ? or id = ?"
+        numbers = {stone[1]: [n for (n,) in db.execute(found, stone[:2])] for stone in stones}
+        blank(db, [n for each in numbers.values() for n in each])
+        newer, rev = [stone for stone in stones if not numbers[stone[1]]], next_rev(db)
+        db.executemany("insert or ignore into project (name, created_at) values (?, 0)", {(s[2],) for s in newer})
+        db.executemany(STONE, [(*stone[:-1], rev) for stone in newer])

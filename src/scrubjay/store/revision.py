@@ -1,0 +1,86 @@
+"""Changes that the indexes must follow: a record's words, or the shelf that it is on."""
+
+import json
+from collections.abc import Sequence
+
+import apsw
+
+from scrubjay.privacy import Clean
+from scrubjay.store import jobs
+from scrubjay.store.database import Database
+from scrubjay.store.erasure import blank
+from scrubjay.store.filter import AMONG
+from scrubjay.store.index import shelved
+from scrubjay.store.insert import Row, next_rev
+from scrubjay.store.projects import Project, next_epoch
+
+REWRITTEN = ("tags", "data", "words", "digest", "session", "ref", "source_file", "title", "text")
+TWICE = """
+select kept.n, kept.status = 'erased', moved.n, moved.status = 'erased', kept.id, moved.id
+from record moved join record kept on kept.key = moved.key where moved.project = ? and kept.project = ?
+"""
+MERGE = """
+update keyword set terms = replace(terms, ' ' || :from || '_', ' ' || :into || '_')
+    where rowid in (select n from record where shelf = :from);
+update vector set shelf = :into where shelf = :from;
+update record set project = :into, rev = iif(status = 'erased', rev, :rev) where project = :from;
+insert into session select :into, id, started_at, active_at, records from session where project = :from
+    on conflict do update set started_at = min(started_at, excluded.started_at),
+    active_at = max(active_at, excluded.active_at), records = records + excluded.records;
+delete from session where project = :from;
+update trace set project = :into where project = :from;
+update project_alias set project = :into where project = :from;
+update former_name set project = :into where project = :from;
+insert into former_name select name, :into from project where id = :from;
+update project set claimed = max(claimed, (select claimed from project where id = :from)) where id = :into;
+delete from project where id = :from
+"""
+
+
+class Revision:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def rewrite(self, entries: Sequence[Clean]) -> None:
+        """Each takes the place of the record with its id. Follow it with a sweep, and renew the backups."""
+        with self._database.transaction() as db:
+            for row in map(Row.of, entries):
+                rewrite(db, row)
+            next_epoch(db)
+
+    def merge(self, project: Project, into: Project) -> None:
+        """Of a commit or a document that both have, one is kept. What either had erased stays erased."""
+        with self._database.transaction() as db:
+            twice = db.execute(TWICE, (project.id, into.id)).fetchall()
+            blank(db, [moved for _, _, moved, *_ in twice])
+            blank(db, [kept for kept, _, _, was_erased, *_ in twice if was_erased])
+            # Nobody asked to forget these, so they are not swept from the backups.
+            db.executemany(
+                "update record set key = randomblob(16), rev = 0 where n = ?", [(each[2],) for each in twice]
+            )
+            db.executemany("update record set parent = ? where parent = ?", [each[4:] for each in twice])
+            db.execute(MERGE, {"from": project.id, "into": into.id, "rev": next_rev(db)}).fetchall()
+            next_epoch(db)
+
+    def retire(self, numbers: Sequence[int], at: int) -> None:
+        """Trashes what its source no longer has. It gives up its key, so that the same words can be imported anew."""
+        if numbers:
+            with self._database.transaction() as db:
+                sql = f"update record set trashed_at = ?, key = randomblob(16), rev = ? where n {AMONG}"
+                db.execute(sql, (at, next_rev(db), json.dumps(numbers)))
+
+
+def rewrite(db: apsw.Connection, row: Row) -> None:
+    draft, values = row.clean.draft, row.named()
+    sql = "select n, shelf, project, session from record where id = ? and status != 'erased'"
+    for n, shelf, project, session in db.execute(sql, (draft.id,)).fetchall():
+        changes = ", ".join(f"{name} = :{name}" for name in REWRITTEN)
+        db.execute(f"update record set {changes}, rev = :rev where n = :n", {**values, "rev": next_rev(db), "n": n})
+        db.execute("update keyword set terms = ? where rowid = ?", (shelved(shelf, row.terms), n))
+        db.execute(
+            "update or replace session set id = ? where project = ? and id = ?", (draft.session, project, session)
+        )
+        db.execute("update trace set session = ?1 where ?1 != ?2 and session = ?2", (draft.session, session))
+        db.execute("delete from vector where record = ?; delete from anchor where record = ?", (n, n))
+        db.executemany("insert into anchor (record, path) values (?, ?)", [(n, path) for path in draft.files])
+        jobs.enqueue(db, "embed", [n])

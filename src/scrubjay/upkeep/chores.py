@@ -1,0 +1,30 @@
+"""What is done now and then, not for any one record."""
+
+from datetime import timedelta
+
+from scrubjay.record import now
+from scrubjay.settings import Settings
+from scrubjay.store import Store
+
+TRASH_DAYS = 7
+BACKUP_EVERY = timedelta(days=1)
+
+
+def expire(store: Store, settings: Settings) -> None:
+    """Only what is in the trash, and raw records that are too old. What was derived from them stays."""
+    stored_before = now() - timedelta(settings.retention_days) if settings.retention_days else None
+    store.erasure.erase(store.erasure.expired(now() - timedelta(TRASH_DAYS), stored_before))
+    sweep(store)
+
+
+def sweep(store: Store) -> None:
+    """Finishes an erasure that was cut short or held up."""
+    if not store.erasure.is_swept():
+        store.erasure.sweep()
+
+
+def back_up(store: Store) -> None:
+    """Making one checks the whole database too."""
+    ages = [now() - backup.made_at for backup in store.backups.listed() if backup.reason == "daily"]
+    if store.whole.last() and not any(timedelta(0) <= age < BACKUP_EVERY for age in ages):
+        store.backups.make("daily")
