@@ -100,6 +100,20 @@ def test_a_variable_overrides_the_file_for_that_call_only(file, variable, text, 
     assert file.load({}) == Settings(workerPort=9)
 
 
+@pytest.mark.parametrize(
+    ("content", "text", "days"),
+    [
+        ("{}", "7", 365),
+        ("{}", "400", 400),
+        ("{}", "0", 0),
+        ('{"retentionDays": 0}', "900", 0),
+        ('{"retentionDays": 5}', "7", 7),
+    ],
+)
+def test_a_variable_may_only_lengthen_retention(file, content, text, days):
+    assert load(file, content, SCRUBJAY_RETENTION_DAYS=text).retention_days == days
+
+
 @pytest.mark.parametrize("variable", VARIABLES)
 def test_a_bad_variable_is_named(file, variable):
     with pytest.raises(BadSettings, match=f"^{variable}"):

@@ -76,6 +76,7 @@ class Settings(BaseModel):
     max_context_chars: int = Field(4000, ge=0)
     max_injected_items: int = Field(6, ge=0)
     recency_window_days: int = Field(90, ge=0, le=36_500)
+    retention_days: int = Field(365, ge=0, le=36_500)
 
     @property
     def semantic(self) -> bool:
@@ -97,6 +98,7 @@ WORKER_VARIABLES = (
     "SCRUBJAY_CHROMA_DB_ENABLED",
     "SCRUBJAY_EMBEDDING_MODEL",
     "SCRUBJAY_EMBEDDING_URL",
+    "SCRUBJAY_RETENTION_DAYS",
 )
 WINDOW_VARIABLES = (PROJECT_VARIABLE, *(name for name in VARIABLES if name not in WORKER_VARIABLES))
 CAREFUL = {
@@ -129,9 +131,15 @@ def overridden(values: dict[str, Any], environ: Mapping[str, str]) -> dict[str, 
     for variable, text in pick(environ, tuple(VARIABLES)).items():
         name = VARIABLES[variable]
         is_list = get_origin(Settings.model_fields[name].annotation) is tuple
-        values = {**values, to_camel(name): parse(text, variable) if is_list else text.strip()}
-        validate(values, variable)
+        changed = {**values, to_camel(name): parse(text, variable) if is_list else text.strip()}
+        # Expiry cannot be undone, so a variable may only put it off.
+        if days_kept(validate(changed, variable)) >= days_kept(validate(values, variable)):
+            values = changed
     return values
+
+
+def days_kept(settings: Settings) -> float:
+    return settings.retention_days or float("inf")
 
 
 def explain(error: ValidationError) -> str:
