@@ -1,11 +1,14 @@
 """What differs between Linux, macOS and Windows."""
 
 import os
+import re
 import signal
 import socket
 import subprocess
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, NoReturn
 
@@ -16,6 +19,13 @@ if sys.platform == "win32":
 else:
     HIDDEN: dict[str, Any] = {}
     DETACHED: dict[str, Any] = {"start_new_session": True}
+
+NETWORK_SYSTEMS = re.compile(
+    r"(fuse\.)?(nfs\d?|cifs|smb\w*|afpfs|webdav|davfs\d?|sshfs|9p|drvfs|vboxsf|vmhgfs-fuse|prl_fs|afs|ncpfs"
+    r"|ceph(-fuse)?|glusterfs|lustre|gpfs|beegfs|juicefs|rclone|s3fs|gcsfuse|gvfsd-fuse)"
+)
+DRIVE_REMOTE = 4
+DISK_SECONDS = 2
 
 
 def detach(command: Sequence[str], folder: Path, log: IO[bytes]) -> subprocess.Popen[bytes]:
@@ -40,3 +50,39 @@ def listen(address: str, port: int) -> socket.socket:
     # Connections inherit this. Without it, a reply on a kept-alive connection waits 40 ms between head and body.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+def open_to_others(path: Path) -> bool:
+    """Whether its mode gives anyone but its owner any right. On Windows a mode says nothing of that."""
+    with suppress(OSError):
+        return sys.platform != "win32" and bool(path.stat().st_mode & 0o077)
+    return False
+
+
+def is_remote(path: Path) -> bool:
+    """Whether it is, or would be, on a network disk, where SQLite's locks cannot be trusted."""
+    # Following links on a server that has gone away blocks for good, and no local disk does that.
+    resolved: list[str] = []
+    thread = threading.Thread(target=lambda: resolved.append(os.path.realpath(path)), daemon=True)
+    thread.start()
+    thread.join(DISK_SECONDS)
+    return not resolved or _is_remote(Path(resolved[0]))
+
+
+def _is_remote(path: Path) -> bool:
+    if sys.platform == "win32":
+        import ctypes
+
+        drive = path.drive.removeprefix("\\\\?\\")
+        return not drive.endswith(":") or ctypes.windll.kernel32.GetDriveTypeW(f"{drive}\\") == DRIVE_REMOTE
+    import psutil
+
+    with suppress(OSError):
+        return is_on_network_mount(path, {each.mountpoint: each.fstype for each in psutil.disk_partitions(all=True)})
+    return False
+
+
+def is_on_network_mount(path: Path, systems: Mapping[str, str]) -> bool:
+    """`systems` has the type of file system at each mount point."""
+    nearest = next((systems[str(folder)] for folder in (path, *path.parents) if str(folder) in systems), "")
+    return NETWORK_SYSTEMS.fullmatch(nearest) is not None
