@@ -1,4 +1,4 @@
-// Long-term memory for OpenCode 1 and 2. Written by `scrubjay init`, which will overwrite any change.
+// Long-term memory for OpenCode 1 and 2.
 import { server } from "./scrubjay/opencode1.js"
 import { setup } from "./scrubjay/opencode2.js"
 
