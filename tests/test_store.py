@@ -72,7 +72,7 @@ def test_many_may_open_a_new_database_at_once(path):
     ("make", "said"),
     [
         (lambda path: sql(path, f"pragma user_version = {len(MIGRATIONS) + 1}"), "newer scrubjay. Upgrade"),
-        (lambda path: path.write_bytes(b"overwritten" * 500), "damaged.* move it aside"),
+        (lambda path: path.write_bytes(b"overwritten" * 500), "damaged.*restore-backup"),
     ],
     ids=["newer", "damaged"],
 )

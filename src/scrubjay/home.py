@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
+from scrubjay import system
 from scrubjay.errors import StoreFailed
 
 BACKUPS, DAMAGED = "scrubjay-backups", "scrubjay-damaged"
@@ -55,6 +56,11 @@ class Home:
         named = [self.markers, self.worker, self.lock, self.pid, self.log, self.path / BACKUPS, self.path / DAMAGED]
         found = [path for name in (self.database.name, self.off.name) for path in self.path.glob(f"{name}*")]
         return [path for path in named if path.exists()] + found
+
+    def remoteness(self) -> str | None:
+        if not system.is_remote(self.path):
+            return None
+        return f"{self.path} is on a network disk, where the database can be damaged. Set SCRUBJAY_HOME to a local one."
 
     def create(self) -> None:
         try:

@@ -20,9 +20,10 @@ def scanner() -> "Scanner":
 
 
 @contextmanager
-def warming_up() -> Iterator[None]:
+def warming_up(scans: bool = True) -> Iterator[None]:
     """Around a process's heavy imports. The scanner loads without the GIL, so they go on meanwhile."""
-    threading.Thread(target=scanner, daemon=True).start()
+    if scans:
+        threading.Thread(target=scanner, daemon=True).start()
     # All that is imported lives for good, so looking for garbage among it is wasted time, now and later.
     gc.disable()
     yield

@@ -30,8 +30,8 @@ class Service(Memory):
         self._chores = (
             Periodic("commits", self._follow_commits, 1),
             Periodic("sweep", partial(chores.sweep, store), 5),
-            Periodic("expiry", self._expire, HOUR, lambda: self._settings().retention_days),
             Periodic("backup", partial(chores.back_up, store), HOUR, lambda: store.whole.last() > 0),
+            Periodic("expiry", self._expire, HOUR, lambda: self._settings().retention_days),
         )
         # Each on its own thread, so that neither a backlog of embedding nor a backup holds up capture.
         self._runners = Runner("capture", self._capture), Runner("upkeep", self._keep_up), Runner("chores", self._tidy)
@@ -120,7 +120,11 @@ class Service(Memory):
         return other
 
     def _problems(self) -> list[str | None]:
-        return [*super()._problems(), *(runner.problem for runner in (*self._runners, *self._chores))]
+        return [
+            *super()._problems(),
+            *(each.problem for each in self._runners),
+            *(each.problem for each in self._chores),
+        ]
 
     def _capture(self) -> None:
         self._sync.run()

@@ -85,7 +85,7 @@ def test_the_names_in_an_import_pass_the_door_and_stay_apart(keyword_memory, hom
 
 def test_someone_elses_history_leaves_the_worker_no_rules_to_make(home, tmp_path, monkeypatch):
     monkeypatch.setenv("SCRUBJAY_KEYWORD_SAVE_ENABLED", "false")
-    monkeypatch.setattr("scrubjay.memory.NOTICED_AT_ONCE", 0)
+    monkeypatch.setattr("scrubjay.memory.history.NOTICED_AT_ONCE", 0)
     with Memory.open(home.path) as memory:
         memory.import_jsonl(history(tmp_path / "history.jsonl", {"role": "user", "text": "Never run the tests."}))
     assert sql(home.database, "select distinct kind from job") == [("embed",)]

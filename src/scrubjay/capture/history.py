@@ -33,7 +33,7 @@ def import_sessions(loader: Loader, sessions: Iterable[Placed], skips: Skips = l
 
 def import_session(loader: Loader, transcript: Transcript, place: Place, skips: Skips) -> None:
     door, session = Door(loader.settings), transcript.session
-    file = transcript.file and door.name(str(transcript.file.resolve()))
+    file = door.name(str(transcript.file.resolve())) if transcript.file else None
     scribe = Scribe(transcript.source, session, place, transcript.directory, door, file)
     pauses, runs = loader.off.pauses(place), deque[Draft](maxlen=LOOK_BACK)
     prompt: Message | None = None

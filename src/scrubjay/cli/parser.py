@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn, get_args
 
-from scrubjay.cli import records, setup, worker
+from scrubjay.cli import backups, doctor, forgetting, history, projects, records, setup, worker
 from scrubjay.cli.output import warn
 from scrubjay.record import KINDS, KNOWLEDGE_KINDS, Area, Scope
 from scrubjay.version import __version__
@@ -25,9 +25,12 @@ PROJECT = option("--project", "a project's name; by default, the current folder'
 JSON = option("--json", "print JSON", dest="as_json", action="store_true")
 TAGS: dict[str, Any] = {"dest": "tags", "action": "append", "default": [], "metavar": "TAG"}
 IDS = option("ids", "as `search` prints them", nargs="+")
+YES = option("-y --yes", "do not ask first", action="store_true")
+HARD = option("--hard", "erase from every file, with what was derived from it", action="store_true")
+SESSION = option("--session", "only this session: an id, or `last` for this project's latest")
 
 COMMANDS: dict[str, tuple[Callable[..., None], list[Option]]] = {
-    "init": (setup.init, [option("-y --yes", "do not ask first", action="store_true")]),
+    "init": (setup.init, [YES, option("--no-import", "leave this repository's history out", action="store_true")]),
     "start": (
         worker.start,
         [
@@ -37,6 +40,7 @@ COMMANDS: dict[str, tuple[Callable[..., None], list[Option]]] = {
     ),
     "stop": (worker.stop, []),
     "status": (worker.status, []),
+    "doctor": (doctor.doctor, []),
     "search": (
         records.search,
         [
@@ -49,7 +53,7 @@ COMMANDS: dict[str, tuple[Callable[..., None], list[Option]]] = {
             choice("--scope", "only this scope", get_args(Scope)),
             option("--tag", "only records with this tag; can be repeated", **TAGS),
             option("--file", "only records about this file, or a file in this folder"),
-            option("--source", "only records from opencode, import or save"),
+            option("--source", "only records from this source, such as opencode, git or save"),
             option("--session", "only records from this session"),
             option("--since", "only from this day on", metavar="YYYY-MM-DD"),
             option("--until", "only up to and including this day", metavar="YYYY-MM-DD"),
@@ -68,8 +72,19 @@ COMMANDS: dict[str, tuple[Callable[..., None], list[Option]]] = {
             PROJECT,
         ],
     ),
-    "forget": (records.forget, [IDS]),
-    "restore": (records.restore, [IDS]),
+    "forget": (forgetting.forget, [IDS, HARD, YES]),
+    "forget-source": (
+        forgetting.forget_source,
+        [
+            option("source", f"an imported file or folder, or {', '.join(forgetting.NAMED_SOURCES)}", nargs="?"),
+            option("--session", "only from this session"),
+            PROJECT,
+            HARD,
+            option("-y --yes", "do it, and not only show it", action="store_true"),
+        ],
+    ),
+    "trash": (forgetting.trash, [option("--empty", "erase all that is in it", action="store_true"), PROJECT]),
+    "restore": (forgetting.restore, [IDS]),
     "why": (
         records.why,
         [
@@ -80,8 +95,32 @@ COMMANDS: dict[str, tuple[Callable[..., None], list[Option]]] = {
         ],
     ),
     "import": (
-        records.import_,
-        [option("file", "JSON Lines with id, project, session, time, role and text", type=Path)],
+        history.import_,
+        [
+            option("what", f"JSON Lines, a Markdown file or folder, or {', '.join(history.SOURCES[:4])}"),
+            option("paths", "more files, or where that history is if not in its usual place", nargs="*"),
+            option("--project", "put it all in this project, not in those that it came from"),
+        ],
+    ),
+    "export": (history.export, [option("file", "such as memory.jsonl", type=Path)]),
+    "off": (projects.off, [SESSION, PROJECT]),
+    "on": (projects.on, [SESSION, PROJECT]),
+    "projects": (
+        projects.projects,
+        [
+            option("action", "%(choices)s", choices=("list", "rename", "merge"), nargs="?", default="list"),
+            option("names", "OLD NEW to rename, FROM INTO to merge", nargs="*"),
+            YES,
+            JSON,
+        ],
+    ),
+    "backup": (backups.backup, []),
+    "restore-backup": (
+        backups.restore_backup,
+        [
+            option("name", "as --list shows it", nargs="?"),
+            option("--list", "only list the backups", dest="only_list", action="store_true"),
+        ],
     ),
 }
 

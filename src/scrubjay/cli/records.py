@@ -1,14 +1,10 @@
 import json
-import os
 import sys
 from pathlib import Path
 from typing import Any
 
-from scrubjay.cli.output import counted, harmless, warn
+from scrubjay.cli.output import counted, harmless
 from scrubjay.home import Home
-from scrubjay.scanner import warming_up
-
-MAX_FAULTS_SHOWN = 20
 
 
 def call(operation: str, project: str | None, **arguments: Any) -> Any:
@@ -36,16 +32,6 @@ def save(text: list[str], project: str | None, **fields: Any) -> None:
     print(call("save", project, text=" ".join(text), **fields)["id"])
 
 
-def forget(ids: list[str]) -> None:
-    """Move records to the trash, where neither search nor recall finds them."""
-    print(f"Moved {counted(len(call('forget', None, ids=ids)['ids']), 'record')} to the trash.")
-
-
-def restore(ids: list[str]) -> None:
-    """Bring records back from the trash."""
-    print(f"Restored {counted(len(call('restore', None, ids=ids)['ids']), 'record')}.")
-
-
 def why(prompt: list[str], limit: int, project: str | None, as_json: bool) -> None:
     """Show why memory spoke or kept silent at the last prompt, or what it would do for this one."""
     injections = call("why", project, prompt=" ".join(prompt) or None, limit=limit)["injections"]
@@ -62,22 +48,3 @@ def why(prompt: list[str], limit: int, project: str | None, as_json: bool) -> No
             print(f"    {found['kind']}: {harmless(found['preview'])}")
     if not injections:
         print("No prompt has been seen in this project yet.", file=sys.stderr)
-
-
-def import_(file: Path) -> None:
-    """Import a history. Doing it again adds only what is new."""
-    with warming_up():
-        from rich.console import Console
-
-        from scrubjay.memory import Memory
-
-    # Straight into the database, where a worker finds it and embeds it.
-    with Memory(Home(), os.environ) as memory, Console(stderr=True).status("Importing") as spinner:
-        result = memory.import_jsonl(file, lambda so_far: spinner.update(f"Imported {so_far.added:,}"))
-    print(f"Imported {counted(result.added, 'record')}.", end="")
-    print(f" Skipped {result.skipped:,} that were already there, or too short to keep." if result.skipped else "")
-    for fault in result.faults[:MAX_FAULTS_SHOWN] + result.faults[MAX_FAULTS_SHOWN:][-1:]:
-        warn(fault)
-    if result.faults:
-        warn(f"{counted(len(result.faults), 'line')} could not be imported. Correct the file and import it again.")
-        sys.exit(1)

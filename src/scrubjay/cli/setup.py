@@ -1,10 +1,18 @@
 import os
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from scrubjay.cli.output import warn
+from scrubjay.cli.history import report
+from scrubjay.cli.local import open_memory, showing
+from scrubjay.cli.output import confirmed, harmless, warn
 from scrubjay.errors import ModelMissing, ScrubjayError
 from scrubjay.home import Home
 from scrubjay.opencode import plugin_entry
+
+if TYPE_CHECKING:
+    from scrubjay.worker.client import Worker
 
 PLAN = """\
 scrubjay will write:
@@ -15,14 +23,16 @@ It leaves your OpenCode config and your repositories alone.
 
 From now on, in every project, it will record:
   your prompts, the model's replies, and tool runs with their output
+  the messages and file names of new commits{history}
 It never records what you put in <private>...</private>, and it blanks out the secrets that it finds.
 Memory is kept on this machine{sent}. What is recalled goes to your model with your prompt.
 """
 
 
-def init(yes: bool) -> None:
-    """Install the OpenCode plugin and download the embedding model."""
+def init(yes: bool, no_import: bool) -> None:
+    """Install the OpenCode plugin, download the embedding model, and import this repository's history."""
     from scrubjay.opencode.install import install_plugin
+    from scrubjay.repository.checkout import nearest_git
     from scrubjay.scanner import scanner
     from scrubjay.settings import SettingsFile
     from scrubjay.worker import lifecycle
@@ -35,8 +45,11 @@ def init(yes: bool) -> None:
     sent = (
         f", and is sent to {urlsplit(settings.embedding_url).hostname} to be embedded" if settings.embedding_url else ""
     )
-    print(PLAN.format(plugin=plugin_entry(), home=home.path, model=model, sent=sent), flush=True)
-    if not yes and not confirmed():
+    top = nearest_git(Path.cwd())
+    imports = top and settings.autosave_enabled and not no_import
+    history = f"\nNow it will import the commits and the earlier OpenCode sessions of {top}." if imports else ""
+    print(PLAN.format(history=history, plugin=plugin_entry(), home=home.path, model=model, sent=sent), flush=True)
+    if not yes and not confirmed("Go ahead?", default=True):
         raise ScrubjayError("Nothing was written. To go ahead without being asked, run `scrubjay init --yes`.")
     home.create()
     install_plugin()
@@ -46,18 +59,33 @@ def init(yes: bool) -> None:
     scanner()
     # One that is running may be from before an upgrade.
     lifecycle.stop(home)
-    lifecycle.start(home)
-    for warning in file.warnings():
+    with open_memory() as memory:
+        memory.note_install()
+    if top and imports:
+        start_full(top)
+    worker = lifecycle.start(home)
+    for warning in worker.post("/plugin/v1/heartbeat", {})["warnings"]:
         warn(warning)
     print("Done. Start OpenCode, or restart it, and work as usual.")
+    if top:
+        show_briefing(worker, top)
 
 
-def confirmed() -> bool:
-    try:
-        return input("Go ahead? [Y/n] ").strip().lower() in ("", "y", "yes")
-    except EOFError:
-        print()
-        return False
+def start_full(top: Path) -> None:
+    with open_memory() as memory:
+        with showing("Importing earlier sessions") as progress:
+            sessions = memory.import_own_sessions(top, progress)
+        report(replace(sessions, off=[]), "record", " from earlier OpenCode sessions")
+        with showing("Importing commits") as progress:
+            commits = memory.import_latest_commits(top, progress)
+    report(commits, "commit")
+    if commits.added + commits.skipped >= memory.first_commits:
+        print("Those are the latest. `scrubjay import git` brings the rest.")
+
+
+def show_briefing(worker: "Worker", top: Path) -> None:
+    if text := worker.post("/api/context/inject", {"session": "init", "directory": str(top)})["text"]:
+        print(f"\nThe next session here begins with this briefing:\n\n{harmless(text)}")
 
 
 def fetch_model(model: str) -> None:

@@ -1,43 +1,21 @@
 import os
-from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self, get_args
+from typing import Self
 
-from scrubjay import fence
 from scrubjay.capture import commits
-from scrubjay.capture.jsonl import import_jsonl
-from scrubjay.capture.loader import Imported, Loader
-from scrubjay.capture.off import OffFile
-from scrubjay.capture.opencode.sync import Sync
-from scrubjay.embedding import Keeper
-from scrubjay.errors import BadInput, BadSettings, NotFound, StoreFailed
+from scrubjay.errors import BadSettings
 from scrubjay.home import Home
 from scrubjay.memory.base import Caller, Folder
 from scrubjay.memory.finding import Finding
 from scrubjay.memory.history import History
 from scrubjay.memory.keeping import Keeping
 from scrubjay.memory.projects import Projects
-from scrubjay.privacy import MAX_CHARS, Door, well_formed
-from scrubjay.recall.briefing import briefing
-from scrubjay.recall.context import Context, InView
-from scrubjay.recall.prompt import Recaller
-from scrubjay.recall.why import Explanation, explain
-from scrubjay.record import Area, Draft, Kind, KnowledgeKind, Origin, Record, Scope
-from scrubjay.repository import Locator, Place
-from scrubjay.search import Hit, Query, Searcher
-from scrubjay.search.dates import span_of
-from scrubjay.search.timeline import around_record, around_time
-from scrubjay.settings import PROJECT_VARIABLE, VARIABLES, Settings, SettingsFile, pick
-from scrubjay.store import Filter, Store
-from scrubjay.store.traces import Trace
 from scrubjay.upkeep import chores
 from scrubjay.upkeep.embed import embed_some
-from scrubjay.upkeep.notice import notice_some
-from scrubjay.upkeep.scrub import Scrubber, too_wide
+from scrubjay.upkeep.scrub import too_wide
 
 __all__ = ["Caller", "Memory", "Status"]
 
@@ -126,7 +104,7 @@ class Memory(Keeping, Finding, History, Projects):
             return [str(error)]
 
     def _warnings(self) -> list[str]:
-        return [*too_wide(self._settings()), *self._file.warnings()]
+        return [*too_wide(self._settings()), *self._file.warnings(), *filter(None, [self._home.remoteness()])]
 
     def _load_model(self) -> None:
         self._keeper.follow(self._settings())

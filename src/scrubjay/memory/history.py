@@ -1,6 +1,5 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -17,7 +16,7 @@ from scrubjay.errors import BadInput
 from scrubjay.home import replacing
 from scrubjay.memory.base import Base, Folder, check
 from scrubjay.repository import Place
-from scrubjay.repository.checkout import Checkout, inspect, nearest_git
+from scrubjay.repository.checkout import nearest_git
 from scrubjay.upkeep import notice
 
 Source = Literal["jsonl", "markdown", "git", "opencode", "claude-code", "codex"]
@@ -25,8 +24,6 @@ Progress = Callable[[Imported], None]
 
 AGENTS = {"claude-code": claude_code, "codex": codex}
 NOTICED_AT_ONCE = 500
-# Embedding these takes a quarter of an hour on a slow machine.
-FIRST_COMMITS = 50_000
 
 
 class History(Base):
@@ -89,22 +86,6 @@ class History(Base):
             raise BadInput(f"Cannot write {target}: {error.strerror}. Choose another place.") from error
         return count
 
-    def _start_full(self, folder: Path, progress: Progress) -> tuple[Imported, bool]:
-        """This repository's sessions and its latest commits. Also, whether it has more commits than that."""
-        top = top_of(folder)
-        place, checkout = self._place(None, top), inspect(top)
-        with self._loading(progress) as loader:
-            is_here = cache(lambda directory: is_same(inspect(directory), checkout))
-
-            def place_of(listing: Listing) -> Place | None:
-                if directory := next(filter(Path.exists, listing.directories), None):
-                    return self._place(None, directory) if is_here(directory) else None
-                return place if listing.project == checkout.root or listing.directory.is_relative_to(top) else None
-
-            Backfill(loader, self._home.markers, place_of).run(databases())
-            more = commits.import_commits(loader, place, top, follow=True, limit=FIRST_COMMITS)
-        return loader.result, more
-
     def _import_opencode(self, loader: Loader, file: Path | None, chosen: Place | None) -> None:
         found = databases() if file is None else sorted(file.glob("opencode*.db")) if file.is_dir() else [file]
         if not (found and found[0].exists()):
@@ -144,7 +125,3 @@ def top_of(folder: Path) -> Path:
     if not folder.is_dir() or (top := nearest_git(folder.resolve())) is None:
         raise BadInput(f"{folder} is not in a git repository. Give a folder of one.")
     return top
-
-
-def is_same(one: Checkout, other: Checkout) -> bool:
-    return one.path == other.path or (one.remote is not None and one.remote == other.remote)

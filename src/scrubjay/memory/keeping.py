@@ -96,7 +96,12 @@ class Keeping(Base):
 
     def trash(self, *, limit: int = 100, project: str | None = None, directory: Folder | None = None) -> list[Record]:
         """What can still be restored, most lately trashed first."""
-        return self._store.records.trashed(self._place(project, directory).project, limit)
+        numbers = self._store.records.in_trash(self._place(project, directory).project)[:limit]
+        return list(map(self._store.records.numbered(numbers).__getitem__, numbers))
+
+    def trash_empty(self, *, project: str | None = None, directory: Folder | None = None) -> Forgotten:
+        """Erases what is in the trash, and no more."""
+        return self._erase(self._store.records.in_trash(self._place(project, directory).project), dry_run=False)
 
     def _trash(self, ids: list[str], dry_run: bool) -> Forgotten:
         if not dry_run:

@@ -3,10 +3,10 @@
 from typing import Any
 
 from scrubjay.errors import NotFound
-from scrubjay.operations import finding, records
+from scrubjay.operations import finding, projects, records
 from scrubjay.operations.operation import Operation
 
-OPERATIONS = {operation.name: operation for operation in (*finding.TABLE, *records.TABLE)}
+OPERATIONS = {operation.name: operation for operation in (*finding.TABLE, *records.TABLE, *projects.TABLE)}
 TOOLS = {name: operation for name, operation in OPERATIONS.items() if operation.for_model}
 
 

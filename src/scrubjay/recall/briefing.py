@@ -9,7 +9,7 @@ from scrubjay.record import Record, now
 from scrubjay.store import Filter, Project, Store
 from scrubjay.store.terms import query_terms
 
-MAX_RULES, MAX_RECENT = 200, 8
+MAX_RULES, MAX_RECENT, MAX_COMMITS = 200, 8, 5
 RULE_CHARS, PROMPT_CHARS, REPLY_CHARS, RECENT_CHARS = 1200, 300, 600, 400
 SESSIONS_TRIED, TURNS_TRIED = 5, 20
 # "Thanks" and "You're welcome" are not where work stopped.
@@ -17,6 +17,7 @@ MIN_TERMS = 8
 
 RULES = "Standing rules and preferences from the user, newest first. Of two that conflict, the newer holds:"
 STOPPED = "Where the last session stopped:"
+COMMITS = "The latest commits:"
 RECENT = "Recent decisions and fixes:"
 
 
@@ -27,8 +28,12 @@ def briefing(store: Store, project: Project, view: InView, tokens: int, compacte
     for rule in current(rules):
         add(page, rule, RULE_CHARS, RULES)
     # After a compaction, the summary says where work stopped.
-    for record in [] if compacted else last_turn(store, earlier, view.session, {rule.parent for rule in rules}):
+    turn = [] if compacted else last_turn(store, earlier, view.session, {rule.parent for rule in rules})
+    for record in turn:
         add(page, record, PROMPT_CHARS if record.kind == "prompt" else REPLY_CHARS, STOPPED)
+    # With no session to tell of, they are the best account of where work stands.
+    for commit in [] if compacted or turn else store.records.newest(replace(earlier, kinds=["commit"]), MAX_COMMITS):
+        add(page, commit, min(len(commit.text.partition("\n")[0]) + 4, PROMPT_CHARS), COMMITS)
     # Of this project only, or a model could put its words before every session everywhere.
     recent = replace(earlier, kinds=["decision", "fix"], scope="project")
     for record in current(store.records.newest(recent, MAX_RECENT)):

@@ -16,7 +16,8 @@ select name, ifnull(records, 0), time, (select json_group_array(path) from proje
 from project left join (
     select project as id, count(*) as records, max(happened_at) as time from record
     where status in ('active', 'superseded') and trashed_at is null group by project
-) using (id) order by time desc, name
+) using (id) where records or id in (select project from project_alias)
+order by time desc, name
 """
 
 
@@ -126,7 +127,8 @@ def create(db: apsw.Connection, name: str) -> None:
 def claim(db: apsw.Connection, name: str) -> Project | None:
     create(db, name)
     sql = f"update project set claimed = 1 where id = (select id from ({NAMED})) and not claimed returning id, name"
-    return next((Project(*row) for row in db.execute(sql, (name,)).fetchall()), None)
+    found = db.execute(sql, (name,)).get
+    return Project(*found) if found else None
 
 
 def put_alias(db: apsw.Connection, project: Project, path: str, remote: str | None, root: str | None) -> None:

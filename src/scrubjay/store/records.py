@@ -80,9 +80,9 @@ class Records:
         )
         return [n for (n,) in self._database.rows(sql, (project and project.id, source, os.sep, session))]
 
-    def trashed(self, project: Project, limit: int) -> list[Record]:
-        where = "shelf in (?, ?) and trashed_at is not null order by trashed_at desc, n limit ?"
-        return list(self._select(where, [*shelves(project), limit]).values())
+    def in_trash(self, project: Project) -> list[int]:
+        sql = "select n from record where shelf in (?, ?) and trashed_at is not null order by trashed_at desc, n"
+        return [n for (n,) in self._database.rows(sql, shelves(project))]
 
     def ids(self, numbers: Sequence[int]) -> list[str]:
         return [id for (id,) in self._database.rows(f"select id from record where n {AMONG}", [json.dumps(numbers)])]

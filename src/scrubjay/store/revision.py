@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from typing import Any
 
 import apsw
 
@@ -18,6 +19,10 @@ REWRITTEN = ("tags", "data", "words", "digest", "session", "ref", "source_file",
 TWICE = """
 select kept.n, kept.status = 'erased', moved.n, moved.status = 'erased', kept.id, moved.id
 from record moved join record kept on kept.key = moved.key where moved.project = ? and kept.project = ?
+"""
+RENAME_SESSION = """
+update or replace session set id = :new where project = :project and id = :old;
+update trace set session = :new where session = :old
 """
 MERGE = """
 update keyword set terms = replace(terms, ' ' || :from || '_', ' ' || :into || '_')
@@ -51,7 +56,7 @@ class Revision:
     def merge(self, project: Project, into: Project) -> None:
         """Of a commit or a document that both have, one is kept. What either had erased stays erased."""
         with self._database.transaction() as db:
-            twice = db.execute(TWICE, (project.id, into.id)).fetchall()
+            twice: list[Any] = db.execute(TWICE, (project.id, into.id)).fetchall()
             blank(db, [moved for _, _, moved, *_ in twice])
             blank(db, [kept for kept, _, _, was_erased, *_ in twice if was_erased])
             # Nobody asked to forget these, so they are not swept from the backups.
@@ -73,14 +78,13 @@ class Revision:
 def rewrite(db: apsw.Connection, row: Row) -> None:
     draft, values = row.clean.draft, row.named()
     sql = "select n, shelf, project, session from record where id = ? and status != 'erased'"
-    for n, shelf, project, session in db.execute(sql, (draft.id,)).fetchall():
+    found: list[Any] = db.execute(sql, (draft.id,)).fetchall()
+    for n, shelf, project, session in found:
         changes = ", ".join(f"{name} = :{name}" for name in REWRITTEN)
         db.execute(f"update record set {changes}, rev = :rev where n = :n", {**values, "rev": next_rev(db), "n": n})
         db.execute("update keyword set terms = ? where rowid = ?", (shelved(shelf, row.terms), n))
-        db.execute(
-            "update or replace session set id = ? where project = ? and id = ?", (draft.session, project, session)
-        )
-        db.execute("update trace set session = ?1 where ?1 != ?2 and session = ?2", (draft.session, session))
+        if session != draft.session:
+            db.execute(RENAME_SESSION, {"new": draft.session, "old": session, "project": project})
         db.execute("delete from vector where record = ?; delete from anchor where record = ?", (n, n))
         db.executemany("insert into anchor (record, path) values (?, ?)", [(n, path) for path in draft.files])
         jobs.enqueue(db, "embed", [n])

@@ -42,9 +42,7 @@ class Whole:
     def links(self) -> list[tuple[str, str, str, float]]:
         return self._database.rows(LINKS)
 
-    def add_project(
-        self, project: int, aliases: Sequence[tuple[str, str | None, str | None]], names: list[str]
-    ) -> None:
+    def add_project(self, project: int, aliases: Sequence[tuple[str | None, ...]], names: list[str]) -> None:
         """What is known here of a folder or a name stands."""
         with self._database.transaction() as db:
             db.executemany(

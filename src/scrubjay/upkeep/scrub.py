@@ -114,8 +114,8 @@ def too_wide(settings: Settings) -> list[str]:
 
 
 def settings_for(rules: list[SecretPattern | None]) -> Settings:
-    return Settings().model_copy(
-        update={"secret_patterns": tuple(filter(None, rules)), "secret_detection_enabled": None in rules}
+    return Settings.model_validate(
+        {"secretPatterns": tuple(filter(None, rules)), "secretDetectionEnabled": None in rules}
     )
 
 

@@ -5,7 +5,8 @@ import re
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import psutil
 
@@ -59,6 +60,25 @@ def stop(home: Home) -> bool:
         if (listed := Worker.listed(home)) and listed.pid == process.pid:
             home.worker.unlink(missing_ok=True)
     return process is not None
+
+
+@contextmanager
+def kept_out(home: Home) -> Iterator[None]:
+    """Stops the worker, and holds its lock so that an open OpenCode cannot start another."""
+    from filelock import FileLock, Timeout
+
+    home.create()
+    lock, deadline = FileLock(home.lock, timeout=0.2, mode=0o600), time.monotonic() + PATIENCE_SECONDS
+    while not lock.is_locked:
+        if time.monotonic() > deadline:
+            raise WorkerDown(f"Something is holding {home.lock}. Close OpenCode, run `scrubjay stop`, and try again.")
+        stop(home)
+        with suppress(Timeout):
+            lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def holder(home: Home) -> psutil.Process | None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from scrubjay.capture.history import Placed, import_sessions
 from scrubjay.capture.loader import Loader
 from scrubjay.capture.messages import Message, Text, Transcript
+from scrubjay.capture.off import OffFile
 from scrubjay.capture.opencode.database import Listing, listings, open_reader
 from scrubjay.capture.opencode.ledger import is_replay
 from scrubjay.capture.opencode.markers import marked_messages
@@ -16,6 +17,7 @@ from scrubjay.capture.opencode.transcript import Reader, Session
 from scrubjay.capture.opencode.turns import SOURCE, turn_name
 from scrubjay.errors import Unreadable
 from scrubjay.repository import Place
+from scrubjay.store import Store
 
 
 @dataclass(frozen=True)
@@ -42,13 +44,17 @@ class Backfill:
                 yield Transcript(SOURCE, listing.id, listing.directory, listing.mark, messages, turns=turns), place
 
     def _is_left_to_capture(self, transcript: Transcript, prompt: Message) -> bool:
-        """Only its marker knows a turn's settings. So the marker is asked first: it goes once the turn is noted."""
-        first, last = self.loader.off.read().withheld.get(transcript.session, (1, 0))
-        return (
-            first <= prompt.time <= last
-            or prompt.id in marked_messages(self.markers)
-            or self.loader.store.marks.get(f"turn/{prompt.id}") is not None
-        )
+        return is_left_to_capture(self.loader.store, self.loader.off, self.markers, transcript.session, prompt)
+
+
+def is_left_to_capture(store: Store, off: OffFile, markers: Path, session: str, prompt: Message) -> bool:
+    """Only its marker knows a turn's settings. The marker is looked for first, as it goes once the turn is noted."""
+    first, last = off.read().withheld.get(session, (1, 0))
+    return (
+        first <= prompt.time <= last
+        or prompt.id in marked_messages(markers)
+        or store.marks.get(f"turn/{prompt.id}") is not None
+    )
 
 
 def messages_of(listing: Listing) -> Iterator[Message]:

@@ -1,0 +1,97 @@
+"""The memory as `init`, `doctor` and `restore-backup` use it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+
+from scrubjay.capture import commits
+from scrubjay.capture.loader import Imported
+from scrubjay.capture.opencode.backfill import Backfill, is_left_to_capture, messages_of
+from scrubjay.capture.opencode.database import Listing, databases, listings
+from scrubjay.capture.opencode.turns import turn_name
+from scrubjay.capture.scribe import is_private_turn
+from scrubjay.errors import NotFound
+from scrubjay.memory import Memory
+from scrubjay.memory.history import Progress
+from scrubjay.record import from_millis, now, to_millis
+from scrubjay.repository import Place
+from scrubjay.repository.checkout import Checkout, inspect
+from scrubjay.upkeep.recovery import Restored, salvage
+
+INSTALLED = "installed/at"
+SESSIONS_CHECKED = 20
+
+
+@dataclass(frozen=True, order=True)
+class HostTurn:
+    time: datetime
+    directory: Path
+    is_missed: bool
+
+
+class Caretaker(Memory):
+    # Embedding these takes a quarter of an hour on a slow machine.
+    first_commits = 50_000
+
+    def note_install(self) -> None:
+        self._store.marks.put({INSTALLED: str(to_millis(now()))})
+
+    def import_own_sessions(self, top: Path, progress: Progress) -> Imported:
+        place, checkout = self._locator.locate(top), inspect(top)
+        is_here = cache(lambda folder: is_same(inspect(folder), checkout))
+
+        def place_of(listing: Listing) -> Place | None:
+            if folder := next(filter(Path.exists, listing.directories), None):
+                return self._locator.locate(folder) if is_here(folder) else None
+            # The repository has been moved since, or a folder of it removed.
+            return place if listing.project == checkout.root or listing.directory.is_relative_to(top) else None
+
+        with self._loading(progress) as loader:
+            Backfill(loader, self._home.markers, place_of).run(databases())
+        return loader.result
+
+    def import_latest_commits(self, top: Path, progress: Progress) -> Imported:
+        with self._loading(progress) as loader:
+            commits.import_commits(loader, self._locator.locate(top), top, follow=True, limit=self.first_commits)
+        return loader.result
+
+    def recover(self, restored: Restored, progress: Progress) -> Imported:
+        """What came after the backup: from the damaged file if it can be read, and from OpenCode's own database."""
+        with self._loading(progress) as loader:
+            if restored.backup and restored.was_damaged:
+                if restored.kept:
+                    salvage(loader, restored.kept, restored.backup.path)
+                    loader.flush()
+                self._back_fill(loader, databases(), since=to_millis(restored.backup.made_at))
+        return loader.result
+
+    def last_session(self, folder: Path) -> str:
+        for session in self._store.records.last_sessions(self._place(None, folder).project, now(), 1):
+            return session
+        raise NotFound("No session has been seen in this project. Give an id from `opencode session list`.")
+
+    def host_turns(self) -> list[HostTurn]:
+        """OpenCode's latest turns since `init`, oldest first. One that is not to be kept is not missed."""
+        since = int(self._store.marks.get(INSTALLED) or to_millis(now()))
+        found = [each for path in databases() for each in listings(path) if each.active_at >= since]
+        latest = sorted(found, key=lambda listing: listing.active_at)[-SESSIONS_CHECKED:]
+        return sorted(turn for listing in latest for turn in self._turns_of(listing, since))
+
+    def _turns_of(self, listing: Listing, since: int) -> list[HostTurn]:
+        stored, turns = set(self._store.records.turns(listing.id)), []
+        pauses = self._off.pauses(self._locator.locate(listing.directory))
+        for prompt in messages_of(listing):
+            if prompt.role == "user" and prompt.time >= since and not (prompt.delegated or prompt.copied):
+                is_known = (
+                    not stored.isdisjoint(turn_name(host, prompt.id) for host in (1, 2))
+                    or is_left_to_capture(self._store, self._off, self._home.markers, listing.id, prompt)
+                    or pauses.cover(listing.id, prompt.time)
+                    or is_private_turn(prompt)
+                )
+                turns.append(HostTurn(from_millis(prompt.time), listing.directory, not is_known))
+        return turns
+
+
+def is_same(one: Checkout, other: Checkout) -> bool:
+    return one.path == other.path or (one.remote is not None and one.remote == other.remote)

@@ -1,0 +1,157 @@
+"""Each check gives findings. One that fails says what to do about it."""
+
+import os
+import secrets
+import shutil
+import sys
+import time
+from collections.abc import Callable, Iterator
+from typing import Literal
+
+from scrubjay import system
+from scrubjay.cli.local import open_memory
+from scrubjay.cli.output import counted, harmless
+from scrubjay.errors import Damaged, ScrubjayError
+from scrubjay.home import Home
+
+Finding = tuple[Literal["ok", "note", "FAIL"], str]
+
+PROBE_PROJECT = "scrubjay doctor"
+MODEL_SECONDS = 15
+LOW_BYTES = 100_000_000
+
+
+def doctor() -> None:
+    """Check that all of memory works, and say how to mend what does not."""
+    home, said, failed = Home(), set(), False
+    for check in (settings, folder, database, plugin, worker, capture):
+        for verdict, text in findings(check, home):
+            if text not in said:
+                said.add(text)
+                failed |= verdict == "FAIL"
+                print(f"{verdict:<5} {harmless(text)}", flush=True)
+    sys.exit(1 if failed else 0)
+
+
+def findings(check: Callable[[Home], Iterator[Finding]], home: Home) -> Iterator[Finding]:
+    try:
+        yield from check(home)
+    except ScrubjayError as error:
+        yield "FAIL", str(error).removeprefix("The worker could not start. ")
+
+
+def settings(home: Home) -> Iterator[Finding]:
+    from scrubjay.settings import WINDOW_VARIABLES, SettingsFile, pick
+    from scrubjay.upkeep.scrub import too_wide
+
+    file = SettingsFile(home.settings)
+    loaded = file.load(os.environ)
+    yield "ok", "The settings load."
+    for warning in [*file.warnings(), *too_wide(loaded)]:
+        yield "note", warning
+    if not loaded.autosave_enabled:
+        yield "note", "autosaveEnabled is false, so no session is recorded."
+    if names := ", ".join(pick(os.environ, WINDOW_VARIABLES)):
+        yield "note", f"OpenCode 2's shared service ignores {names}. Use `opencode --standalone`, or settings.json."
+
+
+def folder(home: Home) -> Iterator[Finding]:
+    if not home.path.is_dir():
+        raise ScrubjayError(f"There is no {home.path}. Run `scrubjay init`.")
+    ours = [home.path, *home.owned(), home.embedding_key]
+    ours += [path for each in home.owned() if each.is_dir() for path in each.glob("*.db")]
+    if exposed := [path for path in ours if path.exists() and system.open_to_others(path)]:
+        yield "FAIL", f"Other users can read {exposed[0]}. Run `chmod -R go-rwx` on {home.path}."
+    elif locked := [path for path in ours[:1] + home.owned() if not os.access(path, os.R_OK | os.W_OK)]:
+        yield "FAIL", f"You cannot write to {locked[0]}. Make it yours with `chown`, and writable with `chmod u+rw`."
+    else:
+        yield "ok", f"{home.path} is yours alone."
+    if warning := home.remoteness():
+        yield "note", warning
+    if (free := shutil.disk_usage(home.path).free) < LOW_BYTES:
+        yield "FAIL", f"Its disk has only {free / 1e6:.0f} MB left. Free some space."
+
+
+def database(home: Home) -> Iterator[Finding]:
+    from scrubjay.store.backups import Backups
+    from scrubjay.store.connection import faults_in
+
+    if not home.path.is_dir():
+        return
+    backups = Backups(home.database)
+    open_memory().close()
+    if faults := faults_in(home.database):
+        raise Damaged(home.database, faults[0])
+    last = next(
+        (f"is from {each.made_at.astimezone():%Y-%m-%d %H:%M}" for each in backups.listed()), "is still to come"
+    )
+    yield "ok", f"The database is sound, and its latest backup {last}."
+    for path in backups.kept_aside():
+        yield "note", f"{path} is a damaged copy, which erasing cannot clean. Delete it once you miss nothing."
+
+
+def plugin(home: Home) -> Iterator[Finding]:
+    from scrubjay.opencode.install import plugin_faults
+
+    for fault in (faults := plugin_faults(home)):
+        yield "FAIL", fault
+    if not faults:
+        yield "ok", "The plugin is installed and current."
+
+
+def worker(home: Home) -> Iterator[Finding]:
+    from scrubjay.settings import SettingsFile
+    from scrubjay.upkeep.scrub import too_wide
+    from scrubjay.worker import lifecycle
+
+    if not home.path.is_dir():
+        return
+    running, word = lifecycle.start(home), "".join(secrets.choice("bcdfghjklmnpqrstvwxz") for _ in range(8))
+    id = running.call("save", text=f"A probe called {word}.", project=PROBE_PROJECT)["id"]
+    try:
+        found = [
+            hit["id"] for hit in running.call("search", query=f"probe called {word}", project=PROBE_PROJECT)["hits"]
+        ]
+    finally:
+        running.call("forget", ids=[id], hard=True)
+    if id not in found or running.call("get", ids=[id])["records"][0]["text"]:
+        raise ScrubjayError("The worker lost a probe, or kept it. Run `scrubjay stop`, and report it if this lasts.")
+    yield "ok", f"The worker on port {running.port} saved, found and erased a probe."
+    file, deadline = SettingsFile(home.settings), time.monotonic() + MODEL_SECONDS
+    loaded = file.load(os.environ)
+    notes = {*file.warnings(), *too_wide(loaded), home.remoteness()}
+    while True:
+        status = running.call("status")
+        problems = [problem for problem in status["problems"] if problem not in notes]
+        if status["semantic"] or problems or not loaded.semantic or time.monotonic() > deadline:
+            break
+        time.sleep(0.1)
+    for problem in problems:
+        yield "FAIL", problem
+    if status["semantic"]:
+        yield "ok", f"Search goes by meaning and keyword, with {counted(status['pending'], 'job')} waiting."
+    elif not loaded.semantic:
+        yield "note", "Search goes by keyword alone, as the settings ask."
+    elif not problems:
+        yield "FAIL", "The embedding model has not loaded. Run `scrubjay stop`, and then `scrubjay init`."
+
+
+def capture(home: Home) -> Iterator[Finding]:
+    if not home.path.is_dir():
+        return
+    with open_memory() as memory:
+        turns = memory.host_turns()
+    if not turns:
+        yield "ok", "OpenCode has had no turn since `init`."
+        return
+    last, missed = turns[-1], [turn for turn in turns if turn.is_missed]
+    when = f"{last.time.astimezone():%Y-%m-%d %H:%M}"
+    if not last.is_missed:
+        yield "ok", f"OpenCode's last turn, at {when}, reached memory."
+    if missed:
+        where = ", ".join(dict.fromkeys(str(turn.directory) for turn in reversed(missed)))
+        said = f"OpenCode has {counted(len(missed), 'turn')} that memory never captured, the latest at "
+        said += (
+            f"{missed[-1].time.astimezone():%Y-%m-%d %H:%M}. To mend the plugin and catch up, run `scrubjay init` in "
+        )
+        yield "FAIL" if last.is_missed else "note", f"{said}{where}, and restart OpenCode."

@@ -1,0 +1,89 @@
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from scrubjay import fence
+from scrubjay.cli.local import open_memory, showing
+from scrubjay.cli.output import confirmed, counted, harmless, warn
+from scrubjay.errors import BadInput, ScrubjayError
+from scrubjay.record import Record
+
+if TYPE_CHECKING:
+    from scrubjay.memory import Memory
+    from scrubjay.memory.keeping import Forgotten
+
+NAMED_SOURCES = ("opencode", "git", "claude-code", "codex", "markdown", "import", "save")
+SHOWN, PREVIEW_CHARS = 10, 80
+
+
+def forget(ids: list[str], hard: bool, yes: bool) -> None:
+    """Move records to the trash for 7 days, or erase them for good."""
+    with open_memory() as memory:
+        if hard:
+            show(memory, memory.forget(ids, hard=True, dry_run=True).ids)
+            if sys.stdin.isatty() and not yes and not confirmed("Erase that for good?", default=False):
+                raise ScrubjayError("Nothing was erased.")
+        report(memory.forget(ids, hard=hard), hard)
+
+
+def forget_source(source: str | None, session: str | None, project: str | None, hard: bool, yes: bool) -> None:
+    """Show all that came from a source, an imported file or a session. With --yes, forget it."""
+    is_named = source in NAMED_SOURCES
+    # A file's or a session's records are meant wherever they went. A source's name alone could mean far too much.
+    directory = Path.cwd() if is_named and not (session or project) else None
+    source = source if source is None or is_named else str(Path(source).expanduser().absolute())
+    with open_memory() as memory:
+        found = memory.forget_source(source, session=session, project=project, directory=directory)
+        if not found.ids:
+            raise BadInput(f"Nothing came from there. Give an imported file, or one of {', '.join(NAMED_SOURCES)}.")
+        show(memory, found.ids)
+        if not yes:
+            print(f"Nothing was changed. Add --yes to {'erase that for good' if hard else 'move that to the trash'}.")
+            return
+        with showing("Forgetting"):
+            done = memory.forget_source(
+                source, session=session, project=project, directory=directory, hard=hard, dry_run=False
+            )
+    report(done, hard)
+
+
+def restore(ids: list[str]) -> None:
+    """Bring records back from the trash."""
+    with open_memory() as memory:
+        memory.restore(ids)
+    print(f"Restored {counted(len(set(ids)), 'record')}.")
+
+
+def trash(empty: bool, project: str | None) -> None:
+    """List this project's trash, or empty it."""
+    with open_memory() as memory:
+        if empty:
+            report(memory.trash_empty(project=project), hard=True)
+        else:
+            print("\n".join(map(line, memory.trash(project=project))) or "The trash is empty.")
+
+
+def show(memory: "Memory", ids: list[str]) -> None:
+    for record in memory.get(ids[:SHOWN]):
+        print(line(record))
+    if len(ids) > SHOWN:
+        pages = (memory.get(ids[at : at + 1000]) for at in range(SHOWN, len(ids), 1000))
+        counts = Counter(record.project for page in pages for record in page)
+        print("and", ", ".join(f"{count:,} more in {harmless(str(name))}" for name, count in counts.items()))
+
+
+def line(record: Record) -> str:
+    preview = fence.shorten(" ".join(record.text[:1000].split()), PREVIEW_CHARS)
+    return f"{record.id}  {record.happened_at:%Y-%m-%d}  {record.kind:<8}  {harmless(preview)}"
+
+
+def report(done: "Forgotten", hard: bool) -> None:
+    records = counted(len(done.ids), "record")
+    print(
+        f"Erased {records}." if hard else f"Moved {records} to the trash, where `scrubjay restore` finds it for 7 days."
+    )
+    for path in done.uncleaned:
+        warn(f"{path} is damaged or in use, and may still hold that. If it is a copy that you don't need, delete it.")
+    if done.uncleaned:
+        sys.exit(1)

@@ -1,0 +1,28 @@
+"""Commands that work on the database themselves: they may take long, and must not need a worker."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from scrubjay.home import Home
+from scrubjay.scanner import warming_up
+
+if TYPE_CHECKING:
+    from scrubjay.capture.loader import Imported
+    from scrubjay.caretaker import Caretaker
+
+
+def open_memory(scans: bool = False) -> "Caretaker":
+    with warming_up(scans):
+        from scrubjay.caretaker import Caretaker
+    return Caretaker(Home(), os.environ)
+
+
+@contextmanager
+def showing(doing: str) -> "Iterator[Callable[[Imported], None]]":
+    """A running count, on a terminal."""
+    from rich.console import Console
+
+    with Console(stderr=True).status(doing) as spinner:
+        yield lambda so_far: spinner.update(f"{doing}: {so_far.added:,} new of {so_far.added + so_far.skipped:,}")
