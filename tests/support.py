@@ -14,13 +14,14 @@ TOKEN = "ghp" + "_" + "Zr8Kq2Lm9Xw4Tb7Nc1Vd6Hf3Jg5Ps0Ya8UeQ"
 PASSWORD = "hunter2" + "-walnut"
 
 
-def git(folder, *arguments):
+def git(folder, *arguments, when=None):
     identity = ["-c", "user.name=Ada", "-c", "user.email=ada@shop.test", "-c", "init.defaultBranch=main"]
-    return subprocess.run(["git", *identity, "-C", folder, *arguments], check=True, capture_output=True).stdout
+    env = {**os.environ, "GIT_AUTHOR_DATE": when, "GIT_COMMITTER_DATE": when} if when else None
+    return subprocess.run(["git", *identity, "-C", folder, *arguments], env=env, check=True, capture_output=True).stdout
 
 
 def commit(folder):
-    git(folder, "commit", "--allow-empty", "-m", f"Work in {folder}")
+    git(folder, "commit", "--allow-empty", "-m", f"Work in {folder}", when="2025-01-02T03:04:05Z")
 
 
 def repository(folder, remote=None, commits=1):

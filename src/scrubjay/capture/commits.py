@@ -14,6 +14,7 @@ from scrubjay.privacy.secrets import screen
 from scrubjay.record import Draft, from_millis
 from scrubjay.repository import Place, log
 from scrubjay.repository.checkout import inspect
+from scrubjay.repository.git import git
 from scrubjay.store import Store
 
 SOURCE = "git"
@@ -25,33 +26,31 @@ class Followed(BaseModel):
     """In seconds. Of a repository that was never imported, only commits from then on are kept."""
 
 
-def import_commits(loader: Loader, place: Place, top: Path, follow: bool, limit: int | None = None) -> bool:
-    """Whether there were more than the limit."""
+def import_commits(loader: Loader, place: Place, top: Path, follow: bool, limit: int | None = None) -> None:
     if loader.is_off(place):
-        return False
+        return
     tips = log.tips(top)
     # Noted first, so that new commits are picked up even if this is cut short.
     loader.store.marks.put({f"{SOURCE}/{top}": Followed(tips=tips).model_dump_json()} if follow else {})
-    return load(loader, place, log.commits(top, tips, [], *([f"--max-count={limit}"] if limit else []))) == limit
+    load(loader, place, top, log.commits(top, tips, [], *([f"--max-count={limit}"] if limit else [])))
 
 
 def follow(store: Store, top: Path, since: int) -> None:
     if store.marks.get(name := f"{SOURCE}/{top}") is None and (top / ".git").exists():
-        store.marks.put({name: Followed(since=since // 1000).model_dump_json()})
+        store.marks.put({name: Followed(since=since // 1000 + 1).model_dump_json()})
 
 
 def load_new(loader: Loader, place: Place, top: Path, known: Followed) -> None:
     """While a project is off its commits are not read, and those from that time never are."""
     if not loader.is_off(place) and (tips := log.tips(top)) != known.tips:
-        load(loader, place, log.commits(top, tips, known.tips, f"--max-age={known.since}"))
+        load(loader, place, top, log.commits(top, tips, known.tips, f"--max-age={known.since}"))
         loader.mark(f"{SOURCE}/{top}", Followed(tips=tips, since=known.since).model_dump_json())
 
 
-def load(loader: Loader, place: Place, commits: Iterable[log.Commit]) -> int:
-    pauses, count = loader.off.pauses(place), 0
+def load(loader: Loader, place: Place, top: Path, commits: Iterable[log.Commit]) -> None:
+    pauses, user = loader.off.pauses(place), (git(top, "config", "user.email") or "").lower() or None
     for batch in batches(commits, lambda commit: len(commit.message) + sum(map(len, commit.files))):
         screened = screen([text for commit in batch for text in (commit.message, *commit.files)])
-        count += len(batch)
         for commit in batch:
             # All that a merge's first line says is which branch it was.
             is_bare = commit.is_merge and "\n" not in commit.message and commit.message.startswith("Merge ")
@@ -59,11 +58,10 @@ def load(loader: Loader, place: Place, commits: Iterable[log.Commit]) -> int:
             # Not by its hash, so that a rebase neither doubles a commit nor brings an erased one back.
             identity = SOURCE, str(commit.written), commit.message, *commit.files
             door = Door(loader.settings, screened=screened)
-            loader.add(place.project, [] if is_left else take_in(door, draft_of(commit), *identity))
-    return count
+            loader.add(place.project, [] if is_left else take_in(door, draft_of(commit, user), *identity))
 
 
-def draft_of(commit: log.Commit) -> Draft:
+def draft_of(commit: log.Commit, user: str | None) -> Draft:
     return Draft(
         kind="commit",
         origin="commit",
@@ -71,6 +69,7 @@ def draft_of(commit: log.Commit) -> Draft:
         ref=commit.hash,
         text=commit.message,
         files=commit.files,
+        data={"own": True} if commit.email == user else {},
         happened_at=from_millis(commit.written),
     )
 

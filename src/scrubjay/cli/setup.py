@@ -86,6 +86,10 @@ def start_full(top: Path) -> None:
 def show_briefing(worker: "Worker", top: Path) -> None:
     if text := worker.post("/api/context/inject", {"session": "init", "directory": str(top)})["text"]:
         print(f"\nThe next session here begins with this briefing:\n\n{harmless(text)}")
+    else:
+        print(
+            "\nThe briefing for the next session here is empty so far. It will hold your rules and where work stopped."
+        )
 
 
 def fetch_model(model: str) -> None:

@@ -11,13 +11,13 @@ from scrubjay.store.terms import query_terms
 
 MAX_RULES, MAX_RECENT, MAX_COMMITS = 200, 8, 5
 RULE_CHARS, PROMPT_CHARS, REPLY_CHARS, RECENT_CHARS = 1200, 300, 600, 400
-SESSIONS_TRIED, TURNS_TRIED = 5, 20
+SESSIONS_TRIED, TURNS_TRIED, COMMITS_TRIED = 5, 20, 100
 # "Thanks" and "You're welcome" are not where work stopped.
 MIN_TERMS = 8
 
 RULES = "Standing rules and preferences from the user, newest first. Of two that conflict, the newer holds:"
 STOPPED = "Where the last session stopped:"
-COMMITS = "The latest commits:"
+COMMITS = "The user's latest commits:"
 RECENT = "Recent decisions and fixes:"
 
 
@@ -31,8 +31,7 @@ def briefing(store: Store, project: Project, view: InView, tokens: int, compacte
     turn = [] if compacted else last_turn(store, earlier, view.session, {rule.parent for rule in rules})
     for record in turn:
         add(page, record, PROMPT_CHARS if record.kind == "prompt" else REPLY_CHARS, STOPPED)
-    # With no session to tell of, they are the best account of where work stands.
-    for commit in [] if compacted or turn else store.records.newest(replace(earlier, kinds=["commit"]), MAX_COMMITS):
+    for commit in [] if compacted or turn else own_commits(store, earlier):
         add(page, commit, min(len(commit.text.partition("\n")[0]) + 4, PROMPT_CHARS), COMMITS)
     # Of this project only, or a model could put its words before every session everywhere.
     recent = replace(earlier, kinds=["decision", "fix"], scope="project")
@@ -53,6 +52,12 @@ def current(records: list[Record]) -> Iterator[Record]:
         if record.status == "active" and (words := " ".join(record.text.casefold().split())) not in said:
             said.add(words)
             yield record
+
+
+def own_commits(store: Store, earlier: Filter) -> list[Record]:
+    """With no session to tell of, they say where work stands. Other people's words are not put before every session."""
+    latest = store.records.newest(replace(earlier, kinds=["commit"]), COMMITS_TRIED)
+    return [commit for commit in latest if commit.data.get("own")][:MAX_COMMITS]
 
 
 def last_turn(store: Store, earlier: Filter, own: str | None, ruled: set[str | None]) -> list[Record]:

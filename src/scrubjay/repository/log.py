@@ -20,7 +20,7 @@ MAX_FILES = 50
 LOG = (
     *("-c", "log.follow=false", "log", "--stdin", "--ignore-missing", "-z", "--name-only", "--root", "--no-renames"),
     *("--no-show-signature", "--no-notes", "--no-color", "--no-relative", "--encoding=UTF-8"),
-    "--format=%x00%H%x00%P%x00%at%x00%ct%x00%B",
+    "--format=%x00%H%x00%P%x00%ae%x00%at%x00%ct%x00%B",
 )
 
 
@@ -28,6 +28,7 @@ LOG = (
 class Commit:
     hash: str
     is_merge: bool
+    email: str
     written: int
     committed: int
     """Both in milliseconds. A rebase changes only the second."""
@@ -73,13 +74,13 @@ def fields(stream: IO[bytes]) -> Iterator[str]:
 def parse(fields: Iterator[str]) -> Iterator[Commit]:
     """Each commit begins with an empty field, which no file's name is."""
     next(fields, None)
-    while len(head := list(islice(fields, 5))) == 5:
-        hash, parents, written, committed, message = head
+    while len(head := list(islice(fields, 6))) == 6:
+        hash, parents, email, written, committed, message = head
         names = takewhile(bool, fields)
         files = tuple(name.removeprefix("\n") for name in islice(names, MAX_FILES))
         for _ in names:
             pass
-        yield Commit(hash, " " in parents, millis(written), millis(committed), message.strip(), files)
+        yield Commit(hash, " " in parents, email.lower(), millis(written), millis(committed), message.strip(), files)
 
 
 def millis(seconds: str) -> int:
