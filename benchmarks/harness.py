@@ -28,17 +28,26 @@ def read(path):
 
 
 class User:
-    def __init__(self, home):
-        self.home = Path(home)
+    def __init__(self, folder):
+        self.home, self.work = Path(folder, "home"), Path(folder, "work")
+        self.home.mkdir(), self.work.mkdir()
 
     def configure(self, **settings):
         (self.home / "settings.json").write_text(json.dumps({"workerPort": 0, **settings}))
 
     def run(self, *arguments):
         """How many seconds the command took."""
+        return self.run_watched(*arguments)[0]
+
+    def run_watched(self, *arguments):
+        """Its seconds, and on Linux its peak in megabytes."""
         began, environ = time.perf_counter(), {**os.environ, "SCRUBJAY_HOME": str(self.home)}
-        subprocess.run([sys.executable, "-m", "scrubjay", *arguments], env=environ, check=True, stdout=subprocess.PIPE)
-        return time.perf_counter() - began
+        command = [sys.executable, "-m", "scrubjay", *arguments]
+        with subprocess.Popen(command, env=environ, stdout=subprocess.DEVNULL) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            sys.exit(f"scrubjay {arguments[0]} failed.")
+        return time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e6
 
     def start(self):
         self.run("start", "--no-launch")
@@ -75,7 +84,7 @@ class User:
 
     def load(self, lines):
         """How many seconds `scrubjay import` took."""
-        with (path := self.home / "history.jsonl").open("w", encoding="utf-8") as file:
+        with (path := self.work / "history.jsonl").open("w", encoding="utf-8") as file:
             file.writelines(json.dumps(line) + "\n" for line in lines)
         return self.run("import", str(path))
 

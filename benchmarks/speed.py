@@ -1,6 +1,6 @@
 """Speed and memory of a real worker, over HTTP.
 
-python benchmarks/speed.py [basics] [versus] [growth] [large] [million]
+python benchmarks/speed.py [basics] [versus] [growth] [large] [million] [erasing] [commits] [sessions]
 """
 
 import sys
@@ -8,6 +8,7 @@ import time
 from statistics import median
 
 from harness import DATA, Prose, new_user, read, spread, timed
+from histories import write_commits, write_sessions
 from versus import MemPalace
 
 QUESTIONS = [note["question"] for note in read(DATA / "notes.jsonl")]
@@ -109,7 +110,35 @@ def million():
     large(1_000_000)
 
 
+def erasing():
+    with new_user() as user:
+        filled(user, 100_000)
+        print(f"a backup of 100,000, with its check: {median(user.run('backup') for _ in range(3)):.1f} s")
+        ids = list({hit["id"]: 0 for query in QUESTIONS[:40] for hit in searching(user)(query)["hits"][:1]})
+        erase = lambda id: user.call("forget", ids=[id], hard=True)  # noqa: E731
+        print("erasing a record, from three backups too:", spread(timed(erase, ids)))
+        print(f"export: {user.run('export', user.work / 'all.jsonl'):.1f} s")
+        with new_user() as second:
+            print(f"import of that export: {second.run('import', user.work / 'all.jsonl'):.1f} s")
+        user.call("save", text="A note", project="other")
+        print(f"merging 100,000 into another project: {user.run('projects', 'merge', 'shop', 'other', '-y'):.1f} s")
+        print(f"erasing them all: {user.run('forget-source', 'import', '--project', 'other', '--hard', '-y'):.1f} s")
+
+
+def commits():
+    with new_user() as user:
+        write_commits(user.work, 10_000)
+        print(f"import of 10,000 commits: {user.run('import', 'git', user.work):.1f} s")
+
+
+def sessions():
+    with new_user() as user:
+        write_sessions(path := user.work / "opencode.db", megabytes=2000)
+        seconds, peak = user.run_watched("import", "opencode", path)
+        print(f"import of {path.stat().st_size / 1e9:.1f} GB of sessions: {seconds:.0f} s, {peak:.0f} MB at its peak")
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (basics, versus, growth, large, million)}
+    parts = {part.__name__: part for part in (basics, versus, growth, large, million, erasing, commits, sessions)}
     for name in sys.argv[1:] or ["basics", "growth", "large"]:
         parts[name]()

@@ -3,10 +3,11 @@
 The tables have the hosts' own names and JSON, without the columns for titles, costs and sharing.
 """
 
-import itertools
 import json
 import os
+from contextlib import contextmanager
 from dataclasses import dataclass
+from time import sleep
 
 import apsw
 
@@ -39,8 +40,19 @@ TABLES = {
             primary key (message_id, ordinal));
     """,
 }
-# One clock for ids and times, which both only go up.
-CLOCK = itertools.count(to_millis(now()) - 1_000_000)
+
+
+class Clock:
+    """One for ids and times, which both only go up."""
+
+    now = 0
+
+    def __next__(self):
+        self.now += 1
+        return self.now
+
+
+CLOCK = Clock()
 
 
 @dataclass
@@ -63,6 +75,8 @@ class OpenCode:
 
     def __init__(self, path, directory, home):
         self.path, self.directory, self.home = path, directory, home
+        if not path.exists() and not 0 < CLOCK.now < to_millis(now()) - 100_000:
+            CLOCK.now = to_millis(now()) - 1_000_000
         self.db = apsw.Connection(str(path))
         self.db.set_busy_timeout(10_000)
         for pragma in (("journal_mode", "wal"), ("foreign_keys", 1), ("synchronous", 0)):
@@ -79,11 +93,24 @@ class OpenCode:
 
     def turn(self, session, prompt, *parts, **marker):
         """A whole turn, marked as over. Returns the prompt's id."""
+        id = self.unmarked(session, prompt, *parts)
+        self.mark(session, id, **marker)
+        return id
+
+    def unmarked(self, session, prompt, *parts):
+        """A turn that the plugin did not see."""
         id = self.prompt(session, prompt)
         for part in parts:
             self.reply(session, part)
-        self.mark(session, id, **marker)
         return id
+
+    @contextmanager
+    def at_present(self):
+        """What is written inside has the real time, for a test that switches something off or on."""
+        CLOCK.now = max(CLOCK.now, to_millis(now()))
+        yield
+        while to_millis(now()) <= CLOCK.now:
+            sleep(0.001)
 
     def mark(self, session, message, **changes):
         # The plugin writes it just before the host stores the prompt, and again at idle.
