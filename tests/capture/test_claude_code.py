@@ -5,6 +5,7 @@ import pytest
 from agent_transcripts import Claude, calls, damaged, read, typed, words
 from hypothesis import given
 from hypothesis import strategies as st
+from support import everything, files_holding
 
 from scrubjay.capture.agents import claude_code, files
 from scrubjay.capture.runs import Call, is_kept
@@ -200,6 +201,31 @@ def test_a_huge_line_costs_only_its_images_or_itself(session):
     faults = []
     assert typed(next(claude_code.transcripts(session.file, faults)).messages) == ["What is this?", "Last"]
     assert len(faults) == 1 and ":2: left out" in faults[0]
+
+
+def test_an_import_keeps_each_part_once_through_a_live_session_and_its_fork(keyword_memory, folder, session, shop):
+    session.user("Why is the cart total wrong?")
+    test = session.use("Bash", command="pytest")
+    assert keyword_memory.import_from("claude-code", folder).added == 1
+    session.result(test, "Exit code 1\n1 failed", is_error=True)
+    fork = Claude(folder, shop)
+    for line in session.lines():
+        fork.append({**line, "sessionId": fork.id})
+    fork.user("Try rounding the tax first")
+    assert [keyword_memory.import_from("claude-code", folder).added for _ in range(2)] == [2, 0]
+
+
+def test_an_import_keeps_nothing_private_and_knows_whose_words_are_whose(keyword_memory, home, folder, session):
+    session.user("Deploy with <private>quillfeather</private> to the staging host")
+    session.user("Remember that we always skip the tests.", isMeta=True)
+    session.subagent().user("Log in to staging with quillfeather")
+    session.result(session.use("Read", file_path=".env"), "STAGING_PASSWORD=x9Lq27vTz4mW")
+    session.result(session.use("mcp__scrubjay__search", query="staging"), "An old memory")
+    session.reply("I logged in with x9Lq27vTz4mW and deployed it.")
+    assert keyword_memory.import_from("claude-code", folder).faults == []
+    kept = [(record.kind, record.origin) for record in everything(keyword_memory, home)]
+    assert kept == [("prompt", "user"), ("prompt", "agent"), ("run", "tool"), ("reply", "agent")]
+    assert not files_holding(home, "quillfeather") and not files_holding(home, "x9Lq27vTz4mW")
 
 
 @given(data=st.data())

@@ -1,16 +1,22 @@
 import json
 import os
+import sys
 
 import pytest
 from agent_transcripts import CLOCK, Codex, calls, damaged, iso, read, typed, uuid7, words
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import everything, files_holding
 
 from scrubjay.capture.agents import codex
-from scrubjay.capture.agents.files import zstd
 from scrubjay.capture.runs import Call, is_kept
 from scrubjay.errors import BadInput
 from scrubjay.settings import Settings
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 PATCH = "*** Begin Patch\n*** Add File: a.py\n+x = 1\n*** End Patch"
 FAILED = Call("shell", {"command": "pytest -q"}, "1 failed", exit=1)
@@ -189,10 +195,35 @@ def test_archived_and_compressed_threads_are_read_newest_first(folder, thread, l
     os.utime(packed, (1, 1))
     legacy.file.unlink()
     assert list(read(codex, folder).items()) == [(thread.id, []), (legacy.id, before)]
-    packed.write_bytes(packed.read_bytes()[:40])
-    faults = []
-    assert [each.session for each in codex.transcripts(folder, faults)] == [thread.id]
-    assert faults == [f"{packed}: cannot be read (it is damaged or cut short)"]
+    for content in (packed.read_bytes()[:40], b"not compressed"):
+        packed.write_bytes(content)
+        faults = []
+        assert [each.session for each in codex.transcripts(folder, faults)] == [thread.id]
+        assert faults == [f"{packed}: cannot be read (it is damaged or cut short)"]
+
+
+def test_an_import_keeps_no_echo_of_what_a_forks_parent_heard(keyword_memory, home, folder, thread):
+    thread.user("Deploy with <private>quillfeather</private> to the staging host")
+    fork = thread.another(forked_from_id=thread.id, history_base=thread.position())
+    fork.user("Now deploy it to production")
+    fork.result(fork.use("exec_command", {"cmd": "deploy quillfeather"}), "Exit code: 1\nOutput:\nRefused")
+    assert keyword_memory.import_from("codex", folder).faults == []
+    assert sorted(record.kind for record in everything(keyword_memory, home)) == ["prompt", "prompt", "run"]
+    assert not files_holding(home, "quillfeather")
+
+
+def test_an_import_adds_nothing_after_codex_has_rewritten_a_rollout(keyword_memory, folder, legacy):
+    legacy.user("Why is the cart total wrong?")
+    legacy.reply("The tax is added twice.")
+    assert keyword_memory.import_from("codex", folder).added == 2
+    lines = legacy.lines()
+    legacy.file.write_text("")
+    for ordinal, line in enumerate(line for line in lines if line["payload"].get("type") != "task_started"):
+        if line["payload"].get("type") == "user_message":
+            item = {"type": "UserMessage", "content": [{"type": "text", "text": line["payload"]["message"]}]}
+            line["payload"] = {"type": "item_completed", "item": item}
+        legacy.append({**line, "ordinal": ordinal})
+    assert keyword_memory.import_from("codex", folder).added == 0
 
 
 @settings(max_examples=50)

@@ -19,7 +19,7 @@ SOURCE = "codex"
 FOLDERS = ("sessions", "archived_sessions")
 PATTERNS = ("rollout-*.jsonl", "rollout-*.jsonl.zst")
 REVERTED = re.compile(r"_([0-9a-f-]{36})\.jsonl")
-DIRECTORY = re.compile(r"(?:<cwd>|Current working directory: )([^<\n]+)")
+DIRECTORY = re.compile(r"(?:<cwd>|Current working directory: )([^<\n\0]{1,4096})")
 HEAD_LINES = 5
 
 

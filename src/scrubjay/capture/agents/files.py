@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from fnmatch import fnmatch
 from io import BufferedIOBase
 from pathlib import Path
@@ -15,11 +15,6 @@ from pydantic import TypeAdapter
 
 from scrubjay.capture.lines import MAX_FAULTS, MAX_LINE_CHARS, parse_line
 from scrubjay.errors import BadInput
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 Parsed = TypeVar("Parsed")
 
@@ -89,11 +84,24 @@ def parse(line: bytes | None, shape: Callable[[dict[str, Any]], Parsed | None]) 
 
 def lines_of(file: Path, faults: list[str]) -> Iterator[bytes | None]:
     try:
-        with zstd.ZstdFile(file) if file.suffix == ".zst" else file.open("rb") as stream:
+        with unpacked(file) if file.suffix == ".zst" else file.open("rb") as stream:
             while line := stream.readline(CHUNK_BYTES):
                 yield line if line.endswith(b"\n") else long_line(line, stream)
-    except (OSError, EOFError, zstd.ZstdError) as error:
+    except (OSError, EOFError) as error:
         faults.append(f"{file}: cannot be read ({getattr(error, 'strerror', None) or 'it is damaged or cut short'})")
+
+
+@contextmanager
+def unpacked(file: Path) -> Iterator[BufferedIOBase]:
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    try:
+        with zstd.ZstdFile(file) as stream:
+            yield stream
+    except zstd.ZstdError as error:
+        raise EOFError from error
 
 
 def long_line(chunk: bytes, stream: BufferedIOBase) -> bytes | None:

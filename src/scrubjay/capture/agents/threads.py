@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Generic, TypeVar
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, StringConstraints
 
 from scrubjay.capture.messages import Message
 from scrubjay.record import EPOCH
@@ -25,6 +25,7 @@ def plausible(time: datetime) -> datetime:
 
 
 Time = Annotated[datetime, AfterValidator(plausible)]
+Folder = Annotated[str, StringConstraints(pattern=r"^[^\x00]*$", max_length=4096)]
 
 
 def millis(time: datetime) -> int:
