@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from scrubjay.errors import BadSettings
 from scrubjay.settings import KEYS, MAX_BYTES, VARIABLES, Settings, SettingsFile
+from scrubjay.settings.aliases import ALIASES
 
 
 @pytest.fixture
@@ -37,10 +38,37 @@ def test_a_file_that_sets_nothing_gives_the_defaults(file, content):
         '{"workerPort": 9}'.encode("utf-16"),
         "{workerPort: '9'}",
         '{"$schema": "https://shop.test/schema.json", "workerPort": 9}',
+        '{"//": "a", "//": "b", "_workerPort": 1, "workerPort": 9}',
+        '{"worker_port": 9}',
+        '{"WorkerPort ": " 9 "}',
+        '{"worker-port": 9.0}',
+        '{"SCRUBJAY_WORKER_PORT": "9"}',
+        '{"scrubjay": {"workerPort": 9}}',
+        "{“workerPort”: ‘9’}",
+        '{"workerPort": 9, "workerPort": 9, "worker_port": "9"}',
+        '{"workerPort": 9, "aiSkipTools": null, "autosaveEnabled": null, "capture": null, "aiProvider": null}',
     ],
 )
 def test_a_file_may_be_written_as_people_write_them(file, content):
-    assert load(file, content).worker_port == 9 and not file.warnings()
+    assert load(file, content) == Settings(workerPort=9) and not file.warnings()
+
+
+@pytest.mark.parametrize(
+    ("key", "typed", "clean"),
+    [
+        ("autosaveEnabled", "False ", False),
+        ("autosaveEnabled", "off", False),
+        ("autosaveEnabled", 0, False),
+        ("toolCapture", " Off", "off"),
+        ("aiSkipTools", "bash", ["bash"]),
+        ("aiSkipTools", "bash, read", ["bash", "read"]),
+        ("aiSkipTools", ["bash,read", ""], ["bash", "read"]),
+        ("secretPatterns", {"name": "“a”", "pattern": "b"}, [{"name": "“a”", "pattern": "b"}]),
+    ],
+)
+def test_a_value_may_be_typed_as_people_type_them(file, key, typed, clean):
+    loaded = load(file, json.dumps({key: typed}, ensure_ascii=False))
+    assert loaded.model_dump(mode="json", by_alias=True)[key] == clean
 
 
 @pytest.mark.parametrize(
@@ -50,7 +78,20 @@ def test_a_file_may_be_written_as_people_write_them(file, content):
         ('{"workerPort": 70000}', "workerPort: Input should be less than or equal to 65535"),
         ('{"workerBind": "my-laptop"}', "workerBind: .*IPv4 or IPv6"),
         ('{"autosaveEnabled": "perhaps"}', "autosaveEnabled: .*boolean"),
-        ('{"aiSkipTools": "bash"}', "aiSkipTools: .*list"),
+        ('{"ai_skip_tools": true}', "ai_skip_tools: .*list"),
+        ('{"aiSkipTools": "[bash]"}', "aiSkipTools: .*list"),
+        ('{"retentionDays": true}', "retentionDays: .*whole number"),
+        ('{"retentionDays": null}', "retentionDays: .*0 to keep"),
+        ('{"retentionDays": 36501}', "retentionDays: .*36500"),
+        ('{"capture": false}', "capture: .*object"),
+        ('{"capture": {"maxContentLength": "2k"}}', "capture.maxContentLength: .*integer"),
+        ('{"captureToolMetadata": "some"}', "captureToolMetadata: .*true or false"),
+        ('{"redactionMode": "lax"}', "redactionMode: .*strict"),
+        ('{"autosaveEnabeld": "perhaps"}', "autosaveEnabeld .*autosaveEnabled.*boolean"),
+        ('{"autosaveEnabled": false, "autosave_enabled": true}', "autosaveEnabled is given twice"),
+        ('{"secretPatterns": [{"name": "a", "pattern": "/acme/i"}]}', "secretPatterns.0.pattern: .*slashes"),
+        ('{"secretPatterns": [{"name": "a", "pattern": "acme", "flags": "i"}]}', "secretPatterns.0.flags"),
+        (json.dumps(dict.fromkeys(range(1000))), "the right file"),
         ('{"secretPatterns": ["ACME"]}', "secretPatterns.0: .*object"),
         ('{"secretPatterns": [{"name": "a", "pattern": "(?<=x)y"}]}', "secretPatterns.0.pattern: .*look-around"),
         ('{"secretPatterns": [{"name": "a", "pattern": ""}]}', "secretPatterns.0.pattern"),
@@ -79,9 +120,30 @@ def test_a_folder_in_the_files_place_is_reported(file):
 
 
 def test_an_unknown_key_gets_a_warning_with_the_nearest_known_one(file):
-    assert load(file, '{"autoSaveEnabled": false}') == Settings()
+    assert load(file, '{"retentionDay": 1}') == Settings()
     [warning] = file.warnings()
-    assert "'autoSaveEnabled'" in warning and "'autosaveEnabled'" in warning
+    assert "'retentionDay'" in warning and "'retentionDays'" in warning and "no effect" in warning
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ({"autosaveEnabeld": False}, {"autosaveEnabled": False}),
+        ({"autosave": False}, {"autosaveEnabled": False}),
+        ({"enableAutoSave": False, "autosaveEnabled": True}, {"autosaveEnabled": False}),
+        ({"skipTool": ["bash"]}, {"aiSkipTools": ["bash"]}),
+        ({"captrue": {"skipTools": ["bash"]}}, {"aiSkipTools": ["bash"]}),
+        ({"privacy": {"toolCapture": "off"}}, {"toolCapture": "off"}),
+        ({"secretPattern": [{"name": "a", "pattern": "b"}]}, {"secretPatterns": [{"name": "a", "pattern": "b"}]}),
+        ({"secretDetection": False}, {}),
+        ({"autosaveEnable": True, "autosaveEnabled": False}, {"autosaveEnabled": False}),
+    ],
+    ids=str,
+)
+def test_a_mistyped_limit_still_limits_but_never_loosens(file, typed, meant):
+    assert load(file, json.dumps(typed)) == Settings(**meant)
+    [warning] = file.warnings()
+    assert "is not a setting" in warning
 
 
 @pytest.mark.parametrize(
@@ -93,6 +155,9 @@ def test_an_unknown_key_gets_a_warning_with_the_nearest_known_one(file):
         ("SCRUBJAY_AUTOSAVE_ENABLED", "0", "autosave_enabled", False),
         ("SCRUBJAY_AUTOSAVE_ENABLED", "False", "autosave_enabled", False),
         ("SCRUBJAY_AI_SKIP_TOOLS", '["bash"]', "ai_skip_tools", ("bash",)),
+        ("SCRUBJAY_AI_SKIP_TOOLS", "bash,read", "ai_skip_tools", ("bash", "read")),
+        ("SCRUBJAY_CAPTURE_TOOL_METADATA", "no", "tool_capture", "off"),
+        ("SCRUBJAY_RETRIEVAL_AUTO_INJECT", "false", "injects", False),
     ],
 )
 def test_a_variable_overrides_the_file_for_that_call_only(file, variable, text, name, value):
@@ -142,9 +207,10 @@ def test_the_file_is_followed_as_it_changes_breaks_and_goes(file):
     assert file.load({}) == Settings()
 
 
-@given(st.lists(st.text("\\\"'/*db \né🙂", max_size=8), max_size=3))
-def test_any_text_written_as_proper_json_is_read_back(file, tools):
-    assert load(file, json.dumps({"aiSkipTools": tools})).ai_skip_tools == tuple(tools)
+@given(st.lists(st.text("\\\"'/*db \né🙂“”", max_size=8), max_size=3))
+def test_any_text_written_as_proper_json_is_read_back(file, names):
+    content = json.dumps({"secretPatterns": [{"name": name, "pattern": "a"} for name in names]}, ensure_ascii=False)
+    assert [each.name for each in load(file, content).secret_patterns] == names
 
 
 VALUES = st.recursive(
@@ -152,7 +218,7 @@ VALUES = st.recursive(
 )
 
 
-@given(st.binary(max_size=20) | st.dictionaries(st.sampled_from(KEYS), VALUES, max_size=2).map(json.dumps))
+@given(st.binary(max_size=20) | st.dictionaries(st.sampled_from([*KEYS, *ALIASES]), VALUES, max_size=2).map(json.dumps))
 def test_any_file_is_read_or_refused_by_name(file, content):
     try:
         assert load(file, content).worker_port in range(65536)

@@ -3,11 +3,13 @@
 import json
 import re
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from typing import Any
 
 from pydantic import BaseModel
 
 from scrubjay.privacy import Door
+from scrubjay.privacy.door import cut_middle
 from scrubjay.settings import Settings
 
 # OpenCode 2's names, for what OpenCode 1 calls otherwise.
@@ -70,15 +72,25 @@ class Call:
         return any(SECRET_FILE.search(file.strip("'\"")) for file in [*self.files, *printed])
 
     def data(self, door: Door) -> RunData:
-        command = self.command and door.scrub(self.command, env_file=self.touches_env_file)
+        command = self.command and limited(door.scrub(self.command, env_file=self.touches_env_file), door.settings)
         return RunData(tool=self.tool, command=command, exit=self.exit, failed=self.failed or bool(self.exit))
 
 
 def is_kept(call: Call, settings: Settings) -> bool:
     """Our own tools are left out: what they give is memory already."""
-    skipped = {RENAMED.get(name.lower(), name.lower()) for name in settings.ai_skip_tools}
+    wanted = settings.only_tools is None or is_among(call, settings.only_tools)
     ours = OWN_TOOL.fullmatch(call.tool) or OWN_COMMAND.search(call.command or "")
-    return settings.tool_capture != "off" and call.tool.lower() not in skipped and not ours
+    return settings.tool_capture != "off" and wanted and not is_among(call, settings.ai_skip_tools) and not ours
+
+
+def is_among(call: Call, names: tuple[str, ...]) -> bool:
+    """Some models are given `patch` in place of `edit`."""
+    own = {call.tool.lower(), call.name.lower(), *(["edit"] if call.tool == "patch" else [])}
+    return any(fnmatchcase(each, RENAMED.get(name, name)) for name in map(str.lower, names) for each in own)
+
+
+def limited(text: str, settings: Settings) -> str:
+    return cut_middle(text, settings.max_run_chars or len(text))
 
 
 def describe(call: Call, door: Door) -> str:
@@ -94,7 +106,7 @@ def describe(call: Call, door: Door) -> str:
         lines.append(door.scrub(call.output, env_file=call.touches_env_file).strip())
     if call.exit or call.failed:
         lines.append(f"[exit {call.exit}]" if call.exit else "[failed]")
-    return "\n".join(filter(None, lines))
+    return limited("\n".join(filter(None, lines)), door.settings)
 
 
 def scrubbed_arguments(call: Call, door: Door) -> str:

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import timedelta
+from itertools import islice
 
 from scrubjay import fence
 from scrubjay.recall.context import CHARS_PER_TOKEN, Context, InView, Page
-from scrubjay.record import Record, now
+from scrubjay.record import Record, Scope, now
+from scrubjay.settings import Settings
 from scrubjay.store import Filter, Project, Store
 from scrubjay.store.terms import query_terms
 
@@ -20,25 +23,34 @@ STOPPED = "Where the last session stopped:"
 RECENT = "Recent decisions and fixes:"
 
 
-def briefing(store: Store, project: Project, view: InView, tokens: int, compacted: bool) -> Context:
+def briefing(store: Store, project: Project, view: InView, settings: Settings, compacted: bool) -> Context:
     """It covers what came before the view began, so one that was empty does not turn up in mid-session."""
-    page, earlier = Page("briefing", tokens * CHARS_PER_TOKEN), Filter(project, before=view.since)
+    page = Page("briefing", settings.context_token_budget * CHARS_PER_TOKEN if settings.retrieval_enabled else 0)
+    scope: Scope | None = None if settings.gives_user_scope else "project"
+    earlier = Filter(project, before=view.since, scope=scope, by_user=settings.approved_only)
+    for record, chars, heading in islice(entries(store, earlier, view, settings, compacted), settings.max_memories):
+        page.add(record, fence.shorten(record.text, chars), heading)
+    return page.context()
+
+
+def entries(
+    store: Store, earlier: Filter, view: InView, settings: Settings, compacted: bool
+) -> Iterator[tuple[Record, int, str]]:
+    """Each record, with the most characters to show of it and its heading."""
     rules = store.records.newest(replace(earlier, kinds=["rule", "preference"], by_user=True), MAX_RULES)
-    for rule in current(rules):
-        add(page, rule, RULE_CHARS, RULES)
+    for rule in current(rules if settings.gives_rules else []):
+        yield rule, RULE_CHARS, RULES
+    if settings.briefing_days:
+        earlier = replace(earlier, since=now() - timedelta(days=settings.briefing_days))
     # After a compaction, the summary says where work stopped.
-    for record in [] if compacted else last_turn(store, earlier, view.session, {rule.parent for rule in rules}):
-        add(page, record, PROMPT_CHARS if record.kind == "prompt" else REPLY_CHARS, STOPPED)
+    if not compacted and not settings.approved_only:
+        for record in last_turn(store, earlier, view.session, {rule.parent for rule in rules}):
+            yield record, PROMPT_CHARS if record.kind == "prompt" else REPLY_CHARS, STOPPED
     # Of this project only, or a model could put its words before every session everywhere.
     recent = replace(earlier, kinds=["decision", "fix"], scope="project")
     for record in current(store.records.newest(recent, MAX_RECENT)):
         # A fix's later lines quote a tool's output, which has no place in every session.
-        add(page, record, len(record.text.partition("\n")[0]) + 4 if record.parent else RECENT_CHARS, RECENT)
-    return page.context()
-
-
-def add(page: Page, record: Record, chars: int, heading: str) -> None:
-    page.add(record, fence.shorten(record.text, chars), heading)
+        yield record, len(record.text.partition("\n")[0]) + 4 if record.parent else RECENT_CHARS, RECENT
 
 
 def current(records: list[Record]) -> Iterator[Record]:

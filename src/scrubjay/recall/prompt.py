@@ -9,7 +9,7 @@ from scrubjay.recall.choice import Choice, choose
 from scrubjay.recall.context import Context, InView
 from scrubjay.recall.gate import GATE
 from scrubjay.recall.packing import pack
-from scrubjay.record import to_millis
+from scrubjay.record import KNOWLEDGE_KINDS, to_millis
 from scrubjay.search import Query, Searcher
 from scrubjay.search.corpus import Corpus, Mask
 from scrubjay.search.evidence import Evidence
@@ -43,7 +43,8 @@ class Recaller:
             choice = Choice("Silent: the prompt is small talk.")
         else:
             choice = self._as_follow_up(query) or self._choose(query, None)
-        context = pack(choice.passages, query, self.settings.max_context_chars, self.settings.max_injected_items)
+        passages = choice.passages[: self.settings.max_memories]
+        context = pack(passages, query, self.settings.max_context_chars, self.settings.max_injected_items)
         if choice.passages and not context.text:
             choice.reason = "Silent: the best match does not fit in maxContextChars and maxInjectedItems."
         return context, Trace(
@@ -75,7 +76,18 @@ class Recaller:
             relevant = None if about is None else having_any(evidence, about)
             corpus = evidence.corpus
             given = corpus.mask(self.store.records.numbers_shown(self.view.ids)) & corpus.visible
-            return choose(evidence, self._unsaid(corpus) & ~given, given, relevant, self.settings.recency_window_days)
+            unseen = self._allowed(corpus, self._unsaid(corpus) & ~given)
+            return choose(evidence, unseen, given, relevant, self.settings.recency_window_days)
+
+    def _allowed(self, corpus: Corpus, mask: Mask) -> Mask:
+        settings = self.settings
+        if settings.approved_only:
+            mask &= corpus.mask(self.store.records.numbers(Filter(self.project, KNOWLEDGE_KINDS, by_user=True)))
+        if not settings.gives_user_scope:
+            mask &= ~corpus.mask(self.store.records.numbers(Filter(self.project, KNOWLEDGE_KINDS, scope="user")))
+        if not settings.gives_rules:
+            mask &= ~corpus.of_kind("rule", "preference")
+        return mask
 
     def _unsaid(self, corpus: Corpus) -> Mask:
         """All but the session's own words that are still in view."""

@@ -1,0 +1,19 @@
+from scrubjay.settings.environment import PROJECT_VARIABLE, VARIABLES, WINDOW_VARIABLES, WORKER_VARIABLES, pick, usable
+from scrubjay.settings.file import MAX_BYTES, SettingsFile
+from scrubjay.settings.model import DEFAULT_MODEL, KEYS, SecretPattern, Settings, explain
+
+__all__ = [
+    "DEFAULT_MODEL",
+    "KEYS",
+    "MAX_BYTES",
+    "PROJECT_VARIABLE",
+    "VARIABLES",
+    "WINDOW_VARIABLES",
+    "WORKER_VARIABLES",
+    "SecretPattern",
+    "Settings",
+    "SettingsFile",
+    "explain",
+    "pick",
+    "usable",
+]

@@ -1,0 +1,136 @@
+"""Each setting, with its default and what is allowed."""
+
+import ipaddress
+import re
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+
+import re2
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic.alias_generators import to_camel
+
+IN_JSON_TERMS = {"tuple_type": "Input should be a list", "model_type": "Input should be an object"}
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+MAX_DAYS = 36_500
+
+
+def valid_pattern(pattern: str) -> str:
+    if re.fullmatch(r"/.+/[gim]{1,3}", pattern):
+        raise ValueError("should have no slashes around it. To match any case, begin it with (?i)")
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        re2.compile(pattern, options)
+    except re2.error as error:
+        reason = error.args[0].decode(errors="replace")
+        raise ValueError(f"should be an RE2 regular expression, with no look-around ({reason})") from error
+    return pattern
+
+
+def valid_address(address: str) -> str:
+    return "127.0.0.1" if address == "localhost" else str(ipaddress.ip_address(address))
+
+
+def valid_model(model: str) -> str:
+    if not re.match(r"[\w~/\\@]", model):
+        raise ValueError("should be a model's name, or the full path of its folder")
+    return model
+
+
+def valid_url(url: str) -> str:
+    if (parts := urlsplit(url)).scheme not in ("http", "https") or not parts.hostname:
+        raise ValueError("should be an address such as http://localhost:11434/v1")
+    return url
+
+
+def number(value: object) -> object:
+    """`true` would pass for 1."""
+    if isinstance(value, bool):
+        raise ValueError("should be a whole number")
+    return value
+
+
+def word(value: object) -> object:
+    return value.lower() if isinstance(value, str) else value
+
+
+def tool_names(value: object) -> object:
+    """No tool is called "bash, read", so as one name it would silently match nothing."""
+    given = [value] if isinstance(value, str) else value
+    if not isinstance(given, list | tuple) or not all(isinstance(each, str) for each in given):
+        raise ValueError('should be a list of tools, such as ["webfetch"]')
+    names = re.findall(r"[^\s,;]+", " ".join(given))
+    if not all(re.fullmatch(r"[\w*.:/-]+", name) for name in names):
+        raise ValueError('should be a list of tools, such as ["webfetch", "github_*"]')
+    return names
+
+
+def one_or_more(value: object) -> object:
+    return [value] if isinstance(value, dict) else value
+
+
+Count = Annotated[int, Field(ge=0), BeforeValidator(number)]
+Days = Annotated[int, Field(ge=0, le=MAX_DAYS), BeforeValidator(number)]
+Tools = Annotated[tuple[str, ...], BeforeValidator(tool_names)]
+
+
+class SecretPattern(BaseModel, frozen=True, extra="forbid"):
+    name: str
+    pattern: Annotated[str, Field(min_length=1), AfterValidator(valid_pattern)]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, frozen=True)
+
+    worker_port: Annotated[int, Field(ge=0, le=65535), BeforeValidator(number)] = 41777
+    worker_bind: Annotated[str, AfterValidator(valid_address)] = "127.0.0.1"
+    semantic_search_enabled: bool = True
+    embedding_model: Annotated[str, AfterValidator(valid_model)] = DEFAULT_MODEL
+    embedding_url: Annotated[str, AfterValidator(valid_url)] | None = None
+    retention_days: Days = 365
+
+    secret_detection_enabled: bool = True
+    secret_patterns: Annotated[tuple[SecretPattern, ...], BeforeValidator(one_or_more)] = ()
+    autosave_enabled: bool = True
+    keyword_save_enabled: bool = True
+    tool_capture: Annotated[Literal["full", "metadata", "off"], BeforeValidator(word)] = "full"
+    ai_skip_tools: Tools = ()
+    retrieval_enabled: bool = True
+    injection_mode: Annotated[Literal["auto", "auto-readonly", "manual"], BeforeValidator(word)] = "auto"
+    save_mode: Annotated[Literal["auto", "review-queue"], BeforeValidator(word)] = "auto"
+    context_token_budget: Count = 2000
+    max_context_chars: Count = 4000
+    max_injected_items: Count = 6
+    recency_window_days: Days = 90
+
+    # Limits that other tools have and we have no key for. Only their aliases set them.
+    only_tools: Tools | None = Field(None, exclude=True)
+    max_run_chars: Annotated[int, Field(ge=20), BeforeValidator(number)] | None = Field(None, exclude=True)
+    max_memories: Count | None = Field(None, exclude=True)
+    briefing_days: Days = Field(0, exclude=True)
+    gives_rules: bool = Field(True, exclude=True)
+    gives_user_scope: bool = Field(True, exclude=True)
+
+    @property
+    def semantic(self) -> bool:
+        return self.semantic_search_enabled
+
+    @property
+    def injects(self) -> bool:
+        return self.retrieval_enabled and self.injection_mode != "manual"
+
+    @property
+    def approved_only(self) -> bool:
+        return self.save_mode == "review-queue"
+
+
+KEYS = [to_camel(name) for name, field in Settings.model_fields.items() if not field.exclude]
+
+
+def explain(error: ValidationError) -> str:
+    """Each wrong field with what is allowed. Never the value, which may be a secret."""
+    lines = []
+    for fault in error.errors(include_input=False, include_url=False)[:5]:
+        message = IN_JSON_TERMS.get(fault["type"], fault["msg"].removeprefix("Value error, "))
+        lines.append(": ".join(filter(None, [".".join(map(str, fault["loc"])), message])))
+    return "; ".join(lines)
