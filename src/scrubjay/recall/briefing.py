@@ -12,7 +12,7 @@ from scrubjay.settings import Settings
 from scrubjay.store import Filter, Project, Store
 from scrubjay.store.terms import query_terms
 
-MAX_RULES, MAX_RECENT = 200, 8
+MAX_RULES, MAX_RECENT, MAX_COMMITS = 200, 8, 5
 RULE_CHARS, PROMPT_CHARS, REPLY_CHARS, RECENT_CHARS = 1200, 300, 600, 400
 SESSIONS_TRIED, TURNS_TRIED = 5, 20
 # "Thanks" and "You're welcome" are not where work stopped.
@@ -20,6 +20,7 @@ MIN_TERMS = 8
 
 RULES = "Standing rules and preferences from the user, newest first. Of two that conflict, the newer holds:"
 STOPPED = "Where the last session stopped:"
+COMMITS = "The latest commits:"
 RECENT = "Recent decisions and fixes:"
 
 
@@ -44,8 +45,12 @@ def entries(
         earlier = replace(earlier, since=now() - timedelta(days=settings.briefing_days))
     # After a compaction, the summary says where work stopped.
     if not compacted and not settings.approved_only:
-        for record in last_turn(store, earlier, view.session, {rule.parent for rule in rules}):
+        turn = last_turn(store, earlier, view.session, {rule.parent for rule in rules})
+        for record in turn:
             yield record, PROMPT_CHARS if record.kind == "prompt" else REPLY_CHARS, STOPPED
+        # With no session to tell of, they are the best account of where work stands.
+        for commit in [] if turn else store.records.newest(replace(earlier, kinds=["commit"]), MAX_COMMITS):
+            yield commit, min(len(commit.text.partition("\n")[0]) + 4, PROMPT_CHARS), COMMITS
     # Of this project only, or a model could put its words before every session everywhere.
     recent = replace(earlier, kinds=["decision", "fix"], scope="project")
     for record in current(store.records.newest(recent, MAX_RECENT)):
