@@ -172,7 +172,7 @@ def test_only_the_listed_tools_are_recorded(load):
 def test_a_run_is_cut_to_the_length_asked_for(load):
     door = Door(load({"capture": {"maxContentLength": 100}}))
     call = Call("bash", {"command": "make"}, "compiling\n" * 99, 2)
-    assert re.fullmatch(r"\$ make\n.{60,80}\[exit 2\]", describe(call, door), re.DOTALL)
+    assert re.fullmatch(r"\$ make\n.{75,85}\[exit 2\]", describe(call, door), re.DOTALL)
     assert len(replace(call, arguments={"command": "echo " * 99}).data(door).command) <= 100
 
 

@@ -47,7 +47,7 @@ def settings(home: Home) -> Iterator[Finding]:
     file = SettingsFile(home.settings)
     loaded = file.load(os.environ)
     yield "ok", "The settings load."
-    for warning in [*file.warnings(), *too_wide(loaded)]:
+    for warning in [*file.warnings(os.environ), *too_wide(loaded)]:
         yield "note", warning
     if not loaded.autosave_enabled:
         yield "note", "autosaveEnabled is false, so no session is recorded."
@@ -119,7 +119,7 @@ def worker(home: Home) -> Iterator[Finding]:
     yield "ok", f"The worker on port {running.port} saved, found and erased a probe."
     file, deadline = SettingsFile(home.settings), time.monotonic() + MODEL_SECONDS
     loaded = file.load(os.environ)
-    notes = {*file.warnings(), *too_wide(loaded), home.remoteness()}
+    notes = {*file.warnings(os.environ), *too_wide(loaded), home.remoteness()}
     while True:
         status = running.call("status")
         problems = [problem for problem in status["problems"] if problem not in notes]

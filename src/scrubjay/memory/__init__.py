@@ -104,7 +104,11 @@ class Memory(Keeping, Finding, History, Projects):
             return [str(error)]
 
     def _warnings(self) -> list[str]:
-        return [*too_wide(self._settings()), *self._file.warnings(), *filter(None, [self._home.remoteness()])]
+        return [
+            *too_wide(self._settings()),
+            *self._file.warnings(self._environ),
+            *filter(None, [self._home.remoteness()]),
+        ]
 
     def _load_model(self) -> None:
         self._keeper.follow(self._settings())

@@ -118,8 +118,7 @@ class Finding(Base):
         if self._is_off(place, view.session):
             return Context()
         settings = self._settings()
-        tokens = settings.context_token_budget if settings.retrieval_enabled else 0
-        context = briefing(self._store, place.project, view, tokens, compacted)
+        context = briefing(self._store, place.project, view, settings, compacted)
         if context.text:
             reason = "Spoke: the session had no briefing in view."
             self._store.traces.add(place.project, Trace(view.session, "briefing", reason, context.tokens, context.ids))

@@ -104,12 +104,12 @@ class Settings(BaseModel):
     recency_window_days: Days = 90
 
     # Limits that other tools have and we have no key for. Only their aliases set them.
-    only_tools: Tools | None = Field(None, exclude=True)
-    max_run_chars: Annotated[int, Field(ge=20), BeforeValidator(number)] | None = Field(None, exclude=True)
-    max_memories: Count | None = Field(None, exclude=True)
-    briefing_days: Days = Field(0, exclude=True)
-    gives_rules: bool = Field(True, exclude=True)
-    gives_user_scope: bool = Field(True, exclude=True)
+    only_tools: Tools | None = Field(default=None, exclude=True)
+    max_run_chars: Annotated[int, Field(ge=20), BeforeValidator(number)] | None = Field(default=None, exclude=True)
+    max_memories: Count | None = Field(default=None, exclude=True)
+    briefing_days: Days = Field(default=0, exclude=True)
+    gives_rules: bool = Field(default=True, exclude=True)
+    gives_user_scope: bool = Field(default=True, exclude=True)
 
     @property
     def semantic(self) -> bool:

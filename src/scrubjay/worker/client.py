@@ -11,6 +11,7 @@ from scrubjay.errors import ScrubjayError, WorkerDown
 from scrubjay.home import Home
 
 OVERRIDES_HEADER = "Scrubjay-Overrides"
+PREFIXES = ("SCRUBJAY_", "MEMPALACE_")
 SECONDS = 60
 
 
@@ -43,7 +44,7 @@ class Worker:
         return self.post(f"/api/memory/{operation}", arguments)
 
     def post(self, path: str, body: dict[str, Any]) -> Any:
-        overrides = {name: value for name, value in os.environ.items() if name.startswith("SCRUBJAY_")}
+        overrides = {name: value for name, value in os.environ.items() if name.startswith(PREFIXES)}
         headers = {"Authorization": f"Bearer {self.token}", OVERRIDES_HEADER: json.dumps(overrides)}
         return self._send("POST", path, json.dumps(body, ensure_ascii=False).encode(errors="replace"), headers, SECONDS)
 
