@@ -80,6 +80,7 @@ def test_a_value_may_be_typed_as_people_type_them(file, key, typed, clean):
         ('{"autosaveEnabled": "perhaps"}', "autosaveEnabled: .*boolean"),
         ('{"ai_skip_tools": true}', "ai_skip_tools: .*list"),
         ('{"aiSkipTools": "[bash]"}', "aiSkipTools: .*list"),
+        ('{"retentionDays": NaN}', "retentionDays: .*finite"),
         ('{"retentionDays": true}', "retentionDays: .*whole number"),
         ('{"retentionDays": null}', "retentionDays: .*0 to keep"),
         ('{"retentionDays": 36501}', "retentionDays: .*36500"),

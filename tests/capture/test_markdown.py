@@ -56,17 +56,23 @@ def test_a_document_becomes_a_fact_for_each_section(load, shop):
         GUIDE.encode("utf-16"),
         GUIDE.replace("\n", "\r\n"),
         GUIDE.replace("\n", "\r"),
+        GUIDE.replace("# ", "#\xa0"),
         GUIDE.replace("\n", "  \n"),
         GUIDE.replace("\n\n", "\n").strip(),
         GUIDE.replace("# Café guide", "Café guide\n===").replace("## Backups", "Backups\n---"),
         GUIDE.replace("## Backups", "<!-- to do -->\n\n---\n\n## **[Backups](b.md)** ##"),
         "---\ntitle: 'Café guide'\nlayout: page\n---\n" + GUIDE.partition("\n")[2],
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_the_same_document_saved_another_way_adds_nothing(load, content):
     before = load({"guide.md": GUIDE})[1]
     assert load({"guide.md": content})[1] == before
+
+
+def test_front_matter_gives_a_title_a_date_and_a_summary(load):
+    [record] = load({"a.md": f"---\ntitle: Releases\ndate: 2024-03-04\ndescription: How to ship\n---\n{DEPLOY}"})[1]
+    assert (record.text, record.happened_at.day) == (f"Releases\nHow to ship\n\n{DEPLOY}", 4)
 
 
 def test_code_is_not_split_at_its_comments(load):
@@ -168,6 +174,7 @@ def test_a_path_with_nothing_to_import_says_so(load):
     "content",
     [
         nygard(),
+        f"# Order storage\n## Status: Accepted\n## Date: 2024-03-04\n## Decision\n{CHOICE}",
         nygard("Accepted; supersedes the deprecated [3. Rejected carts](0003.md)", "March 4th, 2024"),
         nygard("Proposed 2024-01-02\n\nAccepted 2024-03-04", "4 Mar 2024"),
         f"---\nstatus: accepted\ndate: 2024-03-04\n---\n# Order storage\n## Context\nWhy.\n## Decision\n{CHOICE}",
@@ -175,7 +182,7 @@ def test_a_path_with_nothing_to_import_says_so(load):
         f"# Order storage\n\n**Date:** 04.03.2024\n**Status:** ✅ Accepted\n\n**Decision:** {CHOICE}",
         f"# Order storage\n\n| Status | Accepted |\n|---|---|\n| Date | 2024/03/04 |\n\n## 2. Decision:\n{CHOICE}",
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_decision_record_is_one_record_that_leads_with_the_decision(load, content):
     [record] = load({"orders.md": content})[1]

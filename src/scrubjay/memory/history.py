@@ -9,7 +9,6 @@ from scrubjay.capture.export import RecordLine, export_lines
 from scrubjay.capture.history import import_sessions
 from scrubjay.capture.jsonl import import_jsonl
 from scrubjay.capture.loader import Imported, Loader
-from scrubjay.capture.markdown import import_markdown
 from scrubjay.capture.opencode.backfill import Backfill
 from scrubjay.capture.opencode.database import Listing, databases
 from scrubjay.errors import BadInput
@@ -56,6 +55,9 @@ class History(Base):
             elif file is None:
                 raise BadInput("Give the path of the file to import.")
             elif source == "markdown":
+                # Its parser would slow the worker's start.
+                from scrubjay.capture.markdown import import_markdown
+
                 folder = file if file.is_dir() else file.parent
                 place = self._home_of(folder if nearest_git(folder) or chosen else Path.cwd(), chosen)
                 if not loader.is_off(place):

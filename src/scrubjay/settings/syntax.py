@@ -37,8 +37,9 @@ def straightened(piece: re.Match[str]) -> str:
 def without_conflicts(pairs: Any) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for key, value in pairs:
-        if values.setdefault(key, value) != value and not is_remark(key):
+        if key in values and values[key] != value and not is_remark(key):
             raise ValueError(f"{key!r} is given twice, with different values")
+        values[key] = value
     return values
 
 

@@ -14,7 +14,7 @@ NUMBERED = re.compile(r"\W?adr[-_ #]*\d", re.I)
 INDEX = re.compile(r"_?(?:readme|index|toc|summary|contents)", re.I)
 # Not 0007-use-jinja-template, which is a decision.
 TEMPLATE = re.compile(r"(?:[\W_\dxn]|m?adr|decision|record)*+template(?:[\W_]|bare|minimal|short|full)*+", re.I)
-PLACEHOLDER = re.compile(r"\{.*\}|\[.*\]|<.*>")
+PLACEHOLDER = re.compile(r".{0,20}[{\[<][\w ,-]*\btitle\b[\w ,-]*[}\]>]", re.I)
 DECISION = re.compile(r"(?:the |final )?decision(?: outcome)?|chosen (?:option|solution)")
 CONTEXT = re.compile(r"context(?: and problem statement)?|problem(?: statement)?|consequences")
 STATUS, DATE = re.compile("status"), re.compile("date|decided|decision date|created")
@@ -42,8 +42,9 @@ class Candidate:
         return next((each for each in self.sections if name.fullmatch(label(each))), None)
 
     def value(self, name: re.Pattern[str]) -> str:
-        """From the front matter, a section of that name, or a line near the top."""
-        section, top = self.section(name), "\n".join(each.body for each in self.sections[:2])
+        """From the front matter, a section of that name, a line near the top, or a heading such as "Status: Draft"."""
+        top = "\n".join([*(each.body for each in self.sections[:2]), *(each.heading for each in self.sections)])
+        section = self.section(name)
         return named(self.front, name) or (section and section.body) or named(fields_in(top), name)
 
     @property

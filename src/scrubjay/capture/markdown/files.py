@@ -58,6 +58,8 @@ def read(file: Path) -> str:
         raise BadInput(f"{file}:{line}: not UTF-8 text. Save the file as UTF-8.") from error
     if "\0" in text:
         raise BadInput(f"{file}: not text. Give Markdown files.")
+    # A no-break space, which is easily typed after "#", would undo a heading.
+    text = text.replace("\xa0", " ")
     # Joining two files leaves the second one's byte order mark on a line, and old editors end with Ctrl-Z.
     lines = [line.rstrip().lstrip("\ufeff") for line in LINE_END.split(text.rstrip("\x1a"))]
     if len(lines) > MAX_LINES:

@@ -26,11 +26,11 @@ def notes_in(document: Document, stem: str) -> Iterator[Part]:
 
 def with_content(document: Document) -> Iterator[Section]:
     """A heading with nothing but others under it lives on in their titles."""
-    if summary := (document.front.get("description") or document.front.get("summary", "")).strip(">-+"):
-        yield Section((), summary)
+    summary = (document.front.get("description") or document.front.get("summary", "")).strip(">-+")
     for section, following in zip_longest(document.sections, document.sections[1:]):
         if section.body or not following or following.path[:-1] != section.path:
-            yield section
+            yield Section(section.path, f"{summary}\n\n{section.body}".strip("\n"))
+            summary = ""
 
 
 def groups(sections: Iterator[Section]) -> Iterator[list[Section]]:
