@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import TOKEN, commit, configure, everything, files_holding, git, repository
+from support import TOKEN, configure, everything, files_holding, git, repository
 
 from scrubjay.capture.markdown.files import MAX_BYTES, MAX_LINES
 from scrubjay.errors import BadInput
@@ -234,11 +234,10 @@ def test_a_log_of_decisions_gives_each_its_own_record(load):
     ]
 
 
-def test_a_decision_with_no_clear_date_has_its_last_commits(load, shop, monkeypatch):
+def test_a_decision_with_no_clear_date_has_its_last_commits(load, shop):
     (shop / "orders.md").write_text(nygard(date="01/02/2020"))
-    monkeypatch.setenv("GIT_AUTHOR_DATE", "2021-05-06T00:00:00Z")
     git(shop, "add", ".")
-    commit(shop)
+    git(shop, "commit", "-m", "Decide", when="2021-05-06T00:00:00Z")
     assert load()[1][0].happened_at == datetime(2021, 5, 6, tzinfo=UTC)
 
 
