@@ -181,3 +181,17 @@ def test_the_trash_can_be_listed_and_emptied(keyword_memory, home):
     assert scrubjay("trash", "--project", "shop").stdout.startswith(id)
     assert "Erased 1 record" in scrubjay("trash", "--empty", "--project", "shop").stdout
     assert not files_holding(home, WORD)
+
+
+def test_erasing_many_at_once_leaves_no_trace_and_nor_does_erasing_one_after(keyword_memory, home, tmp_path):
+    lines = [
+        {"session": "wrong" if n % 2 else "right", "text": f"Note {n} on {WORD * (n % 2)}{n}"} for n in range(3000)
+    ]
+    keyword_memory.import_jsonl(history(tmp_path / "h.jsonl", *lines))
+    last = keyword_memory.save("On wombatsparrow", project="shop")
+    keyword_memory.backup()
+    assert len(keyword_memory.forget_source(session="wrong", hard=True, dry_run=False).ids) == 1500
+    keyword_memory.forget([last.id], hard=True)
+    assert not files_holding(home, WORD[3:]) and not files_holding(home, "batsparrow")
+    assert len(keyword_memory.search("note", project="shop", limit=2000)) == 1500
+    assert sql(home.database, "pragma integrity_check") == [("ok",)]

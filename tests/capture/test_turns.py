@@ -148,6 +148,31 @@ def test_subagents_belong_to_their_parent_and_do_not_speak_for_the_user(host, ca
     assert len(records) == 5 and texts(each for each in records if each.origin == "user") == ["Survey the code"]
 
 
+@pytest.mark.parametrize("host", [OpenCode2], indirect=True)
+def test_170_subagents_all_belong_to_the_conversation_that_started_them(host, captured):
+    parent = host.session()
+    host.turn(parent, "Survey the code")
+    for number in range(170):
+        host.turn(host.session(parent), f"Remember that module {number} is yours.")
+    records = captured()
+    assert len(records) == 171 and {record.session for record in records} == {parent}
+    assert texts(each for each in records if each.origin == "user") == ["Survey the code"]
+
+
+@pytest.mark.parametrize("host", [OpenCode2], indirect=True)
+def test_a_thousand_identical_runs_take_little_room_and_are_recalled_as_one(host, keyword_memory, home, shop):
+    error = "ConnectionError: the ledger refused port 5433"
+    runs = [shell("pytest tests/ledger", error, 1)] * 1000
+    host.prompt(session := host.session(), "Why do the ledger tests fail?")
+    host.reply(session, *runs)
+    host.mark(session, host.reply(session, "The ledger refused port 5433 because its container was stopped."))
+    keyword_memory.catch_up()
+    recalled = keyword_memory.recall(f"pytest tests/ledger gives {error}", directory=shop).text
+    assert recalled.count("container was stopped") == 1 and recalled.count("$ pytest") <= 1
+    assert [hit.repeats for hit in keyword_memory.search(error, kind="run", directory=shop)] == [1000]
+    assert keyword_memory.backup().stat().st_size < 2_000_000
+
+
 def test_a_forks_copies_are_not_stored_again(host, captured):
     session = host.session()
     host.turn(session, "First question", "First answer")
@@ -268,6 +293,18 @@ def test_secrets_are_blanked_in_prompts_runs_fixes_and_replies(host, captured, h
         "reply",
     ]
     assert not files_holding(home, TOKEN[4:]) and not files_holding(home, PASSWORD)
+
+
+def test_no_password_is_stored_and_the_words_around_it_can_be_found(host, keyword_memory, captured, home, shop):
+    runs = [
+        shell("deploy --passphrase hunter2-fake --region walnut"),
+        shell("git clone https://me:pw-fake-71@code.test/hazelnut"),
+        shell("cat .env", "PECAN_LOGIN=plainvalue"),
+    ]
+    host.turn(host.session(), "Set it up", *runs)
+    captured()
+    assert not any(files_holding(home, value) for value in ("hunter2", "pw-fake", "plainvalue"))
+    assert all(keyword_memory.search(word, directory=shop) for word in ("walnut", "hazelnut", "PECAN_LOGIN"))
 
 
 @only_version_1

@@ -8,8 +8,7 @@ from pydantic import AfterValidator, BaseModel, Field, StringConstraints, TypeAd
 
 from scrubjay.capture.loader import Loader
 from scrubjay.capture.off import OffFile, Switches
-from scrubjay.privacy import Door
-from scrubjay.privacy.secrets import screen
+from scrubjay.privacy import Door, screen_records
 from scrubjay.record import ID_LENGTH, Record
 from scrubjay.store import Store
 
@@ -96,7 +95,7 @@ def export_lines(store: Store, off: OffFile, after: int = 0) -> Iterator[ExportL
 
 def restore(loader: Loader, lines: list[ExportLine]) -> None:
     """It only adds. What is here already keeps its state, and what was erased here stays so."""
-    screened = screen([line.record.text for line in lines if isinstance(line, RecordLine)])
+    screened = screen_records([line.record for line in lines if isinstance(line, RecordLine)])
     names, links = Door(loader.settings), []
     for line in lines:
         match line:

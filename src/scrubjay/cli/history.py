@@ -23,7 +23,7 @@ def import_(what: str, paths: list[str], project: str | None) -> None:
             report(result, "record")
             faults += len(result.faults)
     if faults:
-        warn(f"{counted(faults, 'line')} or files could not be imported. Correct that and import again.")
+        warn(f"The import met {counted(faults, 'fault')}, and kept the rest. Correct that and import again.")
         sys.exit(1)
 
 
@@ -38,7 +38,7 @@ def sources_in(what: str, paths: list[str]) -> list[tuple[Any, str | None]]:
 
 
 def is_markdown(path: Path) -> bool:
-    return path.is_dir() or path.suffix.lower() in (".md", ".markdown", ".mdx")
+    return path.is_dir() or path.suffix.lower() in (".md", ".markdown", ".mdx", ".mdown", ".mkd")
 
 
 def report(result: "Imported", noun: str, source: str = "") -> None:

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Literal
 
 from scrubjay.capture import commits
-from scrubjay.capture.agents import claude_code, codex
 from scrubjay.capture.export import RecordLine, export_lines
 from scrubjay.capture.history import import_sessions
 from scrubjay.capture.jsonl import import_jsonl
@@ -21,7 +20,6 @@ from scrubjay.upkeep import notice
 Source = Literal["jsonl", "markdown", "git", "opencode", "claude-code", "codex"]
 Progress = Callable[[Imported], None]
 
-AGENTS = {"claude-code": claude_code, "codex": codex}
 NOTICED_AT_ONCE = 500
 
 
@@ -46,22 +44,15 @@ class History(Base):
         with self._loading(progress) as loader:
             if source == "opencode":
                 self._import_opencode(loader, file, chosen)
-            elif source in AGENTS:
-                found = AGENTS[source].transcripts(file or AGENTS[source].default_folder(), loader.result.faults)
-                import_sessions(loader, ((each, self._home_of(each.directory, chosen)) for each in found))
+            elif source in ("claude-code", "codex"):
+                self._import_agent(loader, source, file, chosen)
             elif source == "git":
                 top = top_of(file or Path(directory or ".").absolute())
                 commits.import_commits(loader, self._home_of(top, chosen), top, follow=chosen is None)
             elif file is None:
                 raise BadInput("Give the path of the file to import.")
             elif source == "markdown":
-                # Its parser would slow the worker's start.
-                from scrubjay.capture.markdown import import_markdown
-
-                folder = file if file.is_dir() else file.parent
-                place = self._home_of(folder if nearest_git(folder) or chosen else Path.cwd(), chosen)
-                if not loader.is_off(place):
-                    import_markdown(loader, place, file)
+                self._import_markdown(loader, file, chosen)
             elif chosen:
                 raise BadInput("Each line of such a file names its own project. Leave `project` out.")
             else:
@@ -87,6 +78,22 @@ class History(Base):
         except OSError as error:
             raise BadInput(f"Cannot write {target}: {error.strerror}. Choose another place.") from error
         return count
+
+    def _import_agent(self, loader: Loader, source: str, file: Path | None, chosen: Place | None) -> None:
+        # These readers, and the Markdown parser, would slow the worker's start.
+        from scrubjay.capture.agents import claude_code, codex
+
+        agent = codex if source == "codex" else claude_code
+        found = agent.transcripts(file or agent.default_folder(), loader.result.faults)
+        import_sessions(loader, ((each, self._home_of(each.directory, chosen)) for each in found))
+
+    def _import_markdown(self, loader: Loader, file: Path, chosen: Place | None) -> None:
+        from scrubjay.capture.markdown import import_markdown
+
+        folder = file if file.is_dir() else file.parent
+        place = self._home_of(folder if nearest_git(folder) or chosen else Path.cwd(), chosen)
+        if not loader.is_off(place):
+            import_markdown(loader, place, file)
 
     def _import_opencode(self, loader: Loader, file: Path | None, chosen: Place | None) -> None:
         found = databases() if file is None else sorted(file.glob("opencode*.db")) if file.is_dir() else [file]

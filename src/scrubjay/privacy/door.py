@@ -6,7 +6,7 @@ from typing import Any
 
 from scrubjay import fence
 from scrubjay.privacy.private import Echoes, has_closing_tag, split_private
-from scrubjay.privacy.secrets import blank, find_secrets, tokens_in
+from scrubjay.privacy.secrets import blank, find_secrets, screen, tokens_in
 from scrubjay.record import Draft, Record
 from scrubjay.settings import Settings
 
@@ -49,6 +49,13 @@ def cut_middle(text: str, limit: int) -> str:
     gap = f"\n{fence.CUT.strip()}\n"
     half = (limit - len(gap)) // 2
     return text[:half] + gap + text[-half:]
+
+
+def screen_records(records: Collection[Record]) -> set[str]:
+    """For a door that is to readmit them all."""
+    fields = [getattr(record, name) for record in records for name in ("text", "title", *NAMES)]
+    listed = [each for record in records for each in (*record.tags, *record.files, *record.data.values())]
+    return screen(list({each for each in (*fields, *listed) if isinstance(each, str)}))
 
 
 @dataclass(frozen=True)
@@ -151,7 +158,8 @@ class Door:
         """For what was stored before, here or elsewhere, and under other rules."""
         names: dict[str, Any] = {name: self.name(value) for name in NAMES if (value := getattr(record, name))}
         names.update({name: self._label(value) for name in LATER_LABELS if (value := getattr(record, name))})
-        return Clean(self.admit(replace(record, **names)).draft, key, _SEAL)
+        renamed = record if names.items() <= vars(record).items() else replace(record, **names)
+        return Clean(self.admit(renamed).draft, key, _SEAL)
 
     def _label(self, value: Any) -> Any:
         match value:

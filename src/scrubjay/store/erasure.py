@@ -2,8 +2,8 @@
 
 import json
 import threading
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,9 @@ from scrubjay.store.filter import AMONG
 from scrubjay.store.insert import next_rev
 
 # Other writers get their turn between batches.
-BATCH = 250
+BATCH = 25_000
+# Taking a record's terms out of the index one by one costs as much as rewriting the index for this many records.
+REWRITE_RATIO, MIN_REWRITTEN = 100, 20
 BLANKED = (
     "title", "name", "author", "area", "ref", "source_file", "session", "turn", "seq", "branch", "revision", "digest",
     "trashed_at", "undone_at", "pinned_at",
@@ -131,7 +133,20 @@ class Erasure:
 
 
 def blank(db: apsw.Connection, numbers: Sequence[int]) -> None:
-    db.execute(BLANK, {"numbers": json.dumps(numbers), "rev": next_rev(db)}).fetchall()
+    with changing_keywords(db, len(numbers)):
+        db.execute(BLANK, {"numbers": json.dumps(numbers), "rev": next_rev(db)}).fetchall()
+
+
+@contextmanager
+def changing_keywords(db: apsw.Connection, records: int) -> Iterator[None]:
+    """Within a transaction. Either way, no trace of the old terms is left."""
+    if records < max((db.execute("select max(n) from record").get or 0) / REWRITE_RATIO, MIN_REWRITTEN):
+        yield
+        return
+    db.execute("insert into keyword (keyword, rank) values ('secure-delete', 0)")
+    yield
+    db.execute("insert into keyword (keyword) values ('optimize')")
+    db.execute("insert into keyword (keyword, rank) values ('secure-delete', 1)")
 
 
 def bury(backup: Path, stones: list[Any]) -> None:

@@ -9,7 +9,7 @@ import apsw
 from scrubjay.privacy import Clean
 from scrubjay.store import jobs
 from scrubjay.store.database import Database
-from scrubjay.store.erasure import blank
+from scrubjay.store.erasure import blank, changing_keywords
 from scrubjay.store.filter import AMONG
 from scrubjay.store.index import shelved
 from scrubjay.store.insert import Row, next_rev
@@ -64,7 +64,8 @@ class Revision:
                 "update record set key = randomblob(16), rev = 0 where n = ?", [(each[2],) for each in twice]
             )
             db.executemany("update record set parent = ? where parent = ?", [each[4:] for each in twice])
-            db.execute(MERGE, {"from": project.id, "into": into.id, "rev": next_rev(db)}).fetchall()
+            with changing_keywords(db, db.execute("select count(*) from record where shelf = ?", (project.id,)).get):
+                db.execute(MERGE, {"from": project.id, "into": into.id, "rev": next_rev(db)}).fetchall()
             next_epoch(db)
 
     def retire(self, numbers: Sequence[int], at: int) -> None:

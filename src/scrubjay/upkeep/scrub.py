@@ -7,8 +7,8 @@ from importlib.resources import files
 
 from pydantic import BaseModel
 
-from scrubjay.privacy import Door, key_of
-from scrubjay.privacy.secrets import find_secrets, screen
+from scrubjay.privacy import Door, key_of, screen_records
+from scrubjay.privacy.secrets import find_secrets
 from scrubjay.record import Record
 from scrubjay.settings import SecretPattern, Settings
 from scrubjay.store import Store
@@ -64,7 +64,7 @@ class Scrubber:
         return True
 
     def _scrub(self, page: list[tuple[int, bytes, Record]], settings: Settings, progress: Progress) -> None:
-        screened = screen([record.text for *_, record in page]) if settings.secret_detection_enabled else ()
+        screened = screen_records([record for *_, record in page]) if settings.secret_detection_enabled else ()
         pairs = [(record, Door(settings, screened=screened).readmit(record, key)) for _, key, record in page]
         if changed := [clean for record, clean in pairs if spelled(clean.draft) != spelled(record)]:
             progress.changed = True
