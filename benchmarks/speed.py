@@ -117,6 +117,8 @@ def erasing():
         ids = list({hit["id"]: 0 for query in QUESTIONS[:40] for hit in searching(user)(query)["hits"][:1]})
         erase = lambda id: user.call("forget", ids=[id], hard=True)  # noqa: E731
         print("erasing a record, from three backups too:", spread(timed(erase, ids)))
+        notes = [user.call("save", text=text, project="shop")["id"] for text in map(Prose(7).text, [4000] * 20)]
+        print("  one of 4,000 characters:", spread(timed(erase, notes)))
         print(f"export: {user.run('export', user.work / 'all.jsonl'):.1f} s")
         with new_user() as second:
             print(f"import of that export: {second.run('import', user.work / 'all.jsonl'):.1f} s")

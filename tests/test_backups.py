@@ -119,6 +119,7 @@ def test_an_overwritten_header_is_reported_kept_and_recovered_from(home, backups
     with Memory.open(home.path) as memory:
         records = everything(memory, home)
         assert [each.text for each in records] == ["Before the backup", *later, "Said later"]
+        assert [hit.record for hit in memory.search("backup", project="shop")] == records[:1]
         assert memory.forget([records[0].id], hard=True).uncleaned == backups.kept_aside()
 
 

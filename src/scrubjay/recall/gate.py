@@ -99,11 +99,11 @@ def standing(corpus: Corpus) -> Vector:
 def coverage(evidence: Evidence) -> Vector:
     """How much of what the prompt says each record has. Unlike BM25, it means the same in a store of any size."""
     corpus, total = evidence.corpus, 0.0
-    matched, records = np.zeros(len(corpus), np.float32), corpus.count + PRIOR_RECORDS
+    matched, records = np.zeros(len(corpus), np.float32), corpus.unlike + PRIOR_RECORDS
     for term, (holders, _) in evidence.uses.items():
         if not IS_GRAMMAR(term):
             expected = PRIOR_RECORDS * (PRIOR_COMMON if term in common_terms() else PRIOR_UNCOMMON)
-            rarity = math.log(records / (len(holders) + expected))
+            rarity = math.log(records / (corpus.count_of(holders) + expected))
             np.add.at(matched, holders, np.float32(rarity))
             total += rarity
     rarest = math.log(2 * records)

@@ -90,6 +90,10 @@ class Corpus:
             self._asked = {term: self._visible_of(*found[term]) for term in terms}
         return dict(self._asked)
 
+    def count_of(self, positions: Positions) -> int:
+        """Runs that are alike count once, or a command that is retried would make its own words worthless."""
+        return len(positions) - (int(np.count_nonzero(self._repeated[positions])) if self.unlike < self.count else 0)
+
     def best_of_thread(self, values: Vector) -> Vector:
         best = np.full(len(self.thread_words), -np.inf, values.dtype)
         np.maximum.at(best, self.thread, values)
@@ -134,6 +138,10 @@ class Corpus:
         columns = (np.ascontiguousarray(self._rows[name]) for name in Outline._fields)
         self.n, self.visible, self.kind, self.session, self.time, self.words, self.importance, self.digest = columns
         self.count = int(self.visible.sum())
+        runs = np.flatnonzero(self.visible & (self.digest != 0))
+        self._repeated = np.zeros(len(self), bool)
+        self._repeated[np.delete(runs, np.unique(self.digest[runs], return_index=True)[1])] = True
+        self.unlike = self.count - int(self._repeated.sum())
         self.typical_words = max(float(self.words.sum(where=self.visible)) / max(self.count, 1), 1)
         # What was said and done in one session is a thread. Any other record stands alone.
         threaded = self.of_kind(*SPOKEN) & (self.session != NO_SESSION) & self.visible

@@ -39,7 +39,8 @@ class Evidence:
         """Rarity is counted within the project, so another project's size and words change nothing."""
         corpus, bm25 = self.corpus, np.zeros(len(self.corpus), np.float32)
         for positions, uses in self.uses.values():
-            rarity = math.log(1 + (corpus.count - len(positions) + 0.5) / (len(positions) + 0.5))
+            holders = corpus.count_of(positions)
+            rarity = math.log(1 + (corpus.unlike - holders + 0.5) / (holders + 0.5))
             length = corpus.words[positions] / corpus.typical_words
             bm25[positions] += rarity * uses * (K1 + 1) / (uses + K1 * (1 - B + B * length))
         return bm25

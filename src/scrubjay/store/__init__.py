@@ -35,6 +35,8 @@ class Store:
         self.revision = Revision(self._database)
         self.whole = Whole(self._database)
         self.traces = Traces(self._database)
+        if not self.state("indexed"):
+            self.revision.index_anew()
 
     def close(self) -> None:
         with suppress(StoreFailed):

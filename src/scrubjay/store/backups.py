@@ -1,4 +1,4 @@
-"""Whole copies of the database, each checked before it counts."""
+"""Copies of the database, each checked before it counts."""
 
 import os
 import re
@@ -24,6 +24,12 @@ KEPT: dict[Reason, int] = {"daily": 3, "upgrade": 1, "replaced": 2}
 OTHERS_LAST = timedelta(days=14)
 LOCK_SECONDS = 30
 SPARE_BYTES = 20_000_000
+# The keyword index is most of what an erasure costs. It is made again when a copy is opened as the database.
+WITHOUT_KEYWORDS = """
+delete from keyword_content;
+insert into keyword (keyword) values ('rebuild');
+update state set value = 0 where name = 'indexed'
+"""
 STAMP = "%Y-%m-%dT%H%M%S.%fZ"
 NAME = re.compile(rf"(\d{{4}}-\d\d-\d\dT\d{{6}}\.\d{{6}}Z)-({'|'.join(KEPT)})\.db")
 
@@ -104,6 +110,8 @@ def copy(source: Path, target: Path) -> None:
                 duplicate.pragma("journal_mode", "delete")
             if faults := faults_in(part):
                 raise Damaged(source, faults[0])
+            with closing(connect(part)) as duplicate, duplicate:
+                duplicate.execute(WITHOUT_KEYWORDS).fetchall()
             part.replace(target)
     finally:
         part.unlink(missing_ok=True)

@@ -64,7 +64,7 @@ class Row(NamedTuple):
     @classmethod
     def of(cls, clean: Clean) -> "Row":
         draft, time = clean.draft, to_millis(clean.draft.happened_at)
-        terms = index_terms("\n".join([draft.title or "", draft.text, *draft.tags, *draft.files]))
+        terms = terms_of(draft.title, draft.text, draft.tags, draft.files)
         tags, data = to_json(draft.tags) if draft.tags else "[]", to_json(draft.data) if draft.data else "{}"
         return cls(
             clean, terms, time, (clean.key, tags, data, time, terms.count(" "), digest_of(draft), *copied(draft))
@@ -72,6 +72,10 @@ class Row(NamedTuple):
 
     def named(self) -> dict[str, Any]:
         return dict(zip(COLUMNS[-len(self.values) :], self.values, strict=True))
+
+
+def terms_of(title: str | None, text: str, tags: Sequence[str], files: Sequence[str]) -> str:
+    return index_terms("\n".join([title or "", text, *tags, *files]))
 
 
 def rows_of(entries: Iterable[Clean]) -> list[Row]:

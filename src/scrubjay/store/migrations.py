@@ -82,7 +82,7 @@ create index record_by_parent on record (parent) where parent is not null;
 create index record_by_session on record (session, turn) where session is not null;
 
 create table state (name text primary key, value any) strict;
-insert into state values ('rev', 0), ('epoch', 0), ('swept', 0), ('model', null), ('scrubbed', null);
+insert into state values ('rev', 0), ('epoch', 0), ('swept', 0), ('indexed', 1), ('model', null), ('scrubbed', null);
 
 create table mark (name text primary key, value text not null) strict, without rowid;
 

@@ -1,7 +1,7 @@
 """Changes that the indexes must follow: a record's words, or the shelf that it is on."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import apsw
@@ -12,10 +12,14 @@ from scrubjay.store.database import Database
 from scrubjay.store.erasure import blank, changing_keywords
 from scrubjay.store.filter import AMONG
 from scrubjay.store.index import shelved
-from scrubjay.store.insert import Row, next_rev
+from scrubjay.store.insert import Row, next_rev, terms_of
 from scrubjay.store.projects import Project, next_epoch
 
 REWRITTEN = ("tags", "data", "words", "digest", "session", "ref", "source_file", "title", "text")
+INDEXED = """
+select n, shelf, title, text, tags, (select json_group_array(path) from anchor where record = n)
+from record where status != 'erased'
+"""
 TWICE = """
 select kept.n, kept.status = 'erased', moved.n, moved.status = 'erased', kept.id, moved.id
 from record moved join record kept on kept.key = moved.key where moved.project = ? and kept.project = ?
@@ -52,6 +56,16 @@ class Revision:
             for row in map(Row.of, entries):
                 rewrite(db, row)
             next_epoch(db)
+
+    def index_anew(self) -> None:
+        """For a database that was a backup."""
+        with self._database.transaction() as db:
+            if db.execute("update state set value = 1 where name = 'indexed' and not value returning 1").get:
+                rows: Iterable[Any] = db.execute(INDEXED)
+                terms = (
+                    (n, shelved(shelf, terms_of(*words[:2], *map(json.loads, words[2:])))) for n, shelf, *words in rows
+                )
+                db.executemany("insert into keyword (rowid, terms) values (?, ?)", terms)
 
     def merge(self, project: Project, into: Project) -> None:
         """Of a commit or a document that both have, one is kept. What either had erased stays erased."""
