@@ -19,7 +19,7 @@ LOOKING = {"read", "glob", "grep", "list", "skill"}
 EDITING = {"edit", "write", "patch"}
 FROM_WEB = {"webfetch", "websearch"}
 OWN_TOOL = re.compile(r"(?:scrubjay_)?memory_\w+|scrubjay_\w+")
-OWN_COMMAND = re.compile(r"\bscrubjay(?:\.exe)?\s+(?:search|save|status|why)\b")
+OWN_COMMAND = re.compile(r"\bscrubjay(?:\.exe)?\s+(?:search|save|status|why|forget|trash|export)\b")
 ENV_FILE = re.compile(
     r"(?<![\w.-])(?!process\.|os\.)[\w-]{0,50}\.env(?:rc|\.(?!example|sample|template|dist)\w+)?(?![\w.])"
 )
