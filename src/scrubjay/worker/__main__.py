@@ -4,6 +4,7 @@ import logging
 import os
 import sys
 import traceback
+from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -11,7 +12,7 @@ from filelock import FileLock, Timeout
 from scrubjay.errors import ScrubjayError
 from scrubjay.home import Home, write_atomically
 from scrubjay.scanner import warming_up
-from scrubjay.worker import LOCK_TAKEN
+from scrubjay.worker import LOCK_TAKEN, STARTED_BY
 
 
 class WithoutMessages(logging.Formatter):
@@ -32,6 +33,7 @@ def main(home: Home) -> int:
             # Left by a worker that was killed. Clients would keep trying its port, which may be anyone's by now.
             home.worker.unlink(missing_ok=True)
             write_atomically(home.pid, str(os.getpid()))
+            check_wanted()
             run(home)
     except Timeout:
         return LOCK_TAKEN
@@ -42,6 +44,12 @@ def main(home: Home) -> int:
         print(f"{error}. Check that you can write to {home.path}, and that its disk has room.", file=sys.stderr)
         return 1
     return 0
+
+
+def check_wanted() -> None:
+    """A start may be under way during `uninstall`. That stops whoever has written its pid, and the rest end here."""
+    if (plugin := os.environ.get(STARTED_BY)) and not Path(plugin).exists():
+        raise ScrubjayError("The plugin has been uninstalled. To have it back, run `scrubjay init`.")
 
 
 def run(home: Home) -> None:

@@ -1,7 +1,6 @@
 """Starting and stopping the worker, from outside it. Any number of callers may do so at once."""
 
 import os
-import re
 import subprocess
 import sys
 import time
@@ -9,9 +8,10 @@ from contextlib import suppress
 
 import psutil
 
-from scrubjay import system
-from scrubjay.errors import WorkerDown
+from scrubjay import release, system
+from scrubjay.errors import ScrubjayError, WorkerDown
 from scrubjay.home import Home
+from scrubjay.opencode.installed import Installed
 from scrubjay.version import __version__
 from scrubjay.worker import LOCK_TAKEN
 from scrubjay.worker.client import Worker
@@ -32,15 +32,16 @@ def start(home: Home) -> Worker:
     """Returns once a worker answers. One that is older, or holds the lock and stays silent, is replaced."""
     home.create()
     child, deadline = None, time.monotonic() + PATIENCE_SECONDS
+    logged = log_size(home)
     first_seen: dict[tuple[int, bool], float] = {}
     while time.monotonic() < deadline:
-        if (worker := running(home)) and is_older(worker) and (process := as_worker(home, worker.pid)):
+        if (worker := running(home)) and release.is_older(worker.version) and (process := as_worker(home, worker.pid)):
             end(process, STOPPING_SECONDS)
         elif worker:
             settle(child, worker)
             return worker
         if child and child.poll() not in (None, LOCK_TAKEN) and child.returncode > 0:
-            raise WorkerDown(f"The worker could not start. {last_line(home)}")
+            raise WorkerDown(f"The worker could not start. {last_line(home, logged)}")
         if process := holder(home):
             was_up = (listed := Worker.listed(home)) is not None and listed.pid == process.pid
             silent = time.monotonic() - first_seen.setdefault((process.pid, was_up), time.monotonic())
@@ -61,6 +62,20 @@ def stop(home: Home) -> bool:
     return process is not None
 
 
+def refuse_downgrade(home: Home) -> None:
+    """For `init`. Only another installation counts: if this one was downgraded, the user has chosen so."""
+    others = [(installed.version, installed.python)] if (installed := Installed.read()) else []
+    if (listed := Worker.listed(home)) and (process := as_worker(home, listed.pid)):
+        with suppress(psutil.Error):
+            others.append((listed.version, process.cmdline()[0]))
+    for version, python in others:
+        if release.is_newer(version) and python != sys.executable and os.access(python, os.X_OK):
+            raise ScrubjayError(
+                f"scrubjay {version} is in use, from {python}, and this one is {__version__}. "
+                "Upgrade this one. Or, to go back to it, run `scrubjay uninstall` first, which keeps your memory."
+            )
+
+
 def holder(home: Home) -> psutil.Process | None:
     with suppress(OSError, ValueError):
         if process := as_worker(home, int(home.pid.read_text())):
@@ -78,13 +93,8 @@ def as_worker(home: Home, pid: int) -> psutil.Process | None:
     return None
 
 
-def is_older(worker: Worker) -> bool:
-    theirs, ours = ([*map(int, re.findall(r"\d+", version)[:3])] for version in (worker.version, __version__))
-    return theirs < ours
-
-
 def spawn(home: Home) -> subprocess.Popen[bytes]:
-    overgrown = home.log.exists() and home.log.stat().st_size > MAX_LOG_BYTES
+    overgrown = log_size(home) > MAX_LOG_BYTES
     flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | (os.O_TRUNC if overgrown else 0)
     # -P and -E keep the folder and the PYTHONPATH of the user's own project from shadowing our imports.
     command = [sys.executable, "-P", "-E", "-m", MODULE, str(home.path)]
@@ -121,6 +131,13 @@ def has_gone(process: psutil.Process, seconds: float) -> bool:
     return True
 
 
-def last_line(home: Home) -> str:
-    lines = home.log.read_text(encoding="utf-8", errors="replace").splitlines()
-    return lines[-1] if lines else f"See {home.log}."
+def log_size(home: Home) -> int:
+    with suppress(OSError):
+        return home.log.stat().st_size
+    return 0
+
+
+def last_line(home: Home, size_before: int) -> str:
+    """On a full disk the worker can write nothing, and an older line would mislead."""
+    lines = home.log.read_text(encoding="utf-8", errors="replace").splitlines() if log_size(home) != size_before else []
+    return lines[-1] if lines else f"It wrote nothing to {home.log}. Check that its disk has room."

@@ -76,12 +76,17 @@ def tool(service: Service, body: bytes, name: str) -> Reply:
     return {"text": operation.call(service.for_model(given), json.dumps(arguments)).text}
 
 
+def for_plugin(handler: Callable[..., Reply]) -> Callable[..., Reply]:
+    """Each reply says whether capture is stuck, so that the plugin can tell the user."""
+    return lambda service, body, **named: {**handler(service, body, **named), "trouble": service.trouble}
+
+
 ROUTES: dict[str, Callable[..., Reply]] = {
     "/api/memory/{name}": operate,
     "/api/context/inject": inject,
-    "/plugin/v1/heartbeat": heartbeat,
-    "/plugin/v1/sync": sync,
-    "/plugin/v1/recall": recall,
-    "/plugin/v1/carry": carry,
-    "/plugin/v1/tool/{name}": tool,
+    "/plugin/v1/heartbeat": for_plugin(heartbeat),
+    "/plugin/v1/sync": for_plugin(sync),
+    "/plugin/v1/recall": for_plugin(recall),
+    "/plugin/v1/carry": for_plugin(carry),
+    "/plugin/v1/tool/{name}": for_plugin(tool),
 }

@@ -1,6 +1,7 @@
 import errno
 import ipaddress
 import json
+import logging
 import os
 import secrets
 import socket
@@ -9,9 +10,10 @@ from contextlib import suppress
 
 import uvicorn
 
-from scrubjay import system
-from scrubjay.errors import BadSettings
+from scrubjay import release, system
+from scrubjay.errors import BadSettings, StoreFailed
 from scrubjay.home import Home, write_atomically
+from scrubjay.opencode.install import refresh_plugin
 from scrubjay.scanner import scanner
 from scrubjay.service import Service
 from scrubjay.settings import WORKER_VARIABLES, Settings, pick
@@ -19,6 +21,8 @@ from scrubjay.version import __version__
 from scrubjay.worker.app import make_app
 from scrubjay.worker.client import Worker
 from scrubjay.worker.guard import Guard
+
+log = logging.getLogger(__name__)
 
 IDLE_SECONDS = 30 * 60
 
@@ -28,6 +32,7 @@ class Server(uvicorn.Server):
         self._home, self._service, self._idle_seconds = home, service, idle_seconds
         self._token, self._bind = secrets.token_urlsafe(32), service.settings.worker_bind
         self._opened = self._database()
+        self._on_disk: str | None = __version__
         self._touch()
         app = Guard(make_app(service, self._touch), self._token, self._bind)
         super().__init__(
@@ -61,7 +66,13 @@ class Server(uvicorn.Server):
         idle = time.monotonic() - self._active_at > self._idle_seconds
         # Without worker.json no client can find this worker, and it would only keep the lock from another.
         lost = counter % 10 == 0 and not (self._is_listed() and self._database() == self._opened)
-        return await super().on_tick(counter) or idle or lost
+        replaced = counter % 10 == 0 and self._is_replaced()
+        return await super().on_tick(counter) or idle or lost or replaced
+
+    def _is_replaced(self) -> bool:
+        """By another version on disk. Only at the second sight of it, so that pip has time to finish."""
+        before, self._on_disk = self._on_disk, release.on_disk()
+        return self._on_disk == before and before not in (None, __version__)
 
     def _is_listed(self) -> bool:
         """If home was deleted and made anew, the file is another worker's."""
@@ -81,6 +92,10 @@ def serve(home: Home, idle_seconds: float = IDLE_SECONDS) -> None:
     service = Service(home, pick(os.environ, WORKER_VARIABLES))
     listener = listen(service.settings)
     service.start()
+    try:
+        refresh_plugin(home)
+    except StoreFailed as error:
+        log.warning("The plugin was not upgraded. %s", error)
     # Nothing can be saved or searched before this is done, so answering sooner would only seem faster.
     scanner()
     Server(home, service, idle_seconds).run([listener])

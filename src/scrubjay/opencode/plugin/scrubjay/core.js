@@ -1,25 +1,14 @@
 // What both versions of OpenCode share. It sends no transcript: it marks each turn, and the worker reads the rest.
-import { randomUUID } from "node:crypto"
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs"
-import { join, resolve } from "node:path"
-import { Refusal, Worker, home, opencodeFolder } from "./worker.js"
+import { resolve } from "node:path"
+import { generated, isInstalled, opencodeFolder } from "./installed.js"
+import { Markers } from "./markers.js"
+import { Outage } from "./outage.js"
+import { Refusal, Worker } from "./worker.js"
 
 const TOOL_MS = 15_000
 const UNAWAITED_MS = 5000
 const HEARTBEAT_MS = 60_000
 const PROMPT_CHARS = 16_000
-
-/**
- * @typedef {{description: string, schema: {properties: object, required: string[]}}} Tool
- * @typedef {{message: string | null, command?: boolean, time: number, name: string}} Turn
- * @typedef {object} Generated
- * @property {string} python
- * @property {string} note
- * @property {Record<string, Tool>} tools
- * @property {string[]} overrides
- * @property {number} recallMs
- * @property {number} startingMs
- */
 
 /**
  * A hook that throws loses the prompt or fails the turn.
@@ -35,23 +24,27 @@ export function safely(hook) {
 }
 
 export class Memory {
-  /** @type {Map<string, Turn[]>} The turns under way, by session. Prompts can be queued, so there may be several. */
-  #open = new Map()
-
-  /** @param {{host: 1 | 2, directory: string, channel?: string, shared?: boolean}} where */
-  constructor({ host, directory, channel, shared }) {
-    /** @type {Generated} */
-    const generated = JSON.parse(readFileSync(new URL("generated.json", import.meta.url), "utf8"))
-    this.note = generated.note
-    this.recallMs = generated.recallMs
-    this.startingMs = generated.startingMs
-    this.tools = Object.entries(generated.tools).map(([name, tool]) => ({ name, id: `memory_${name}`, ...tool }))
+  /**
+   * @param {{host: 1 | 2, directory: string, channel?: string, shared?: boolean}} where
+   * @param {(notice: import("./outage.js").Notice) => unknown} tell
+   */
+  constructor({ host, directory, channel, shared }, tell) {
+    const { note, recallMs, startingMs, tools, overrides: allowed } = generated()
+    this.note = note
+    this.recallMs = recallMs
+    this.startingMs = startingMs
+    this.tools = Object.entries(tools).map(([name, tool]) => ({ name, id: `memory_${name}`, ...tool }))
     // A shared service has its first client's environment, which must not speak for the others.
-    const names = shared ? [] : generated.overrides.filter((name) => process.env[name])
-    this.overrides = Object.fromEntries(names.map((name) => [name, String(process.env[name])]))
+    const names = shared ? [] : allowed.filter((name) => process.env[name])
+    const overrides = Object.fromEntries(names.map((name) => [name, String(process.env[name])]))
     this.address = { host, directory, database: database(channel) }
-    this.worker = new Worker(generated.python, this.overrides)
-    const beat = safely(() => this.worker.call("heartbeat", { directory }, TOOL_MS))
+    this.outage = new Outage(safely((notice) => isInstalled() && tell(notice)))
+    this.markers = new Markers({ ...this.address, overrides }, (reason) => this.outage.report("markers", reason))
+    this.worker = new Worker(overrides, (reason) => this.outage.report("worker", reason))
+    const beat = safely(() => {
+      this.markers.flush()
+      return this.worker.call("heartbeat", { directory }, TOOL_MS)
+    })
     this.heart = setInterval(beat, HEARTBEAT_MS).unref()
     void beat()
   }
@@ -63,9 +56,8 @@ export class Memory {
    */
   begin(session, message, command) {
     if (this.has(session, message)) return
-    const turn = { ...stamp(), message, command }
-    this.#open.set(session, [...(this.#open.get(session) ?? []), turn])
-    this.#write(session, turn, false)
+    this.markers.begin(session, message, command)
+    this.outage.userSeen()
   }
 
   /**
@@ -73,25 +65,25 @@ export class Memory {
    * @param {string} message
    */
   has(session, message) {
-    return this.#open.get(session)?.some((turn) => turn.message === message) ?? false
+    return this.markers.open(session).some((turn) => turn.message === message)
   }
 
   /** Whether the session's latest turn, still under way, came from a slash command. */
   isCommanded(/** @type {string} */ session) {
-    return this.#open.get(session)?.at(-1)?.command ?? false
+    return this.markers.open(session).at(-1)?.command ?? false
   }
 
   end(/** @type {string} */ session) {
-    const turns = this.#open.get(session)
-    if (!turns) return
-    this.#open.delete(session)
-    for (const turn of turns) this.#write(session, turn, true)
+    if (!this.markers.open(session).length) return
+    this.markers.end(session)
+    this.outage.userSeen()
     this.sync()
+    this.worker.checkSoon()
   }
 
   /** An undo or a redo, which is no turn. */
   revise(/** @type {string} */ session) {
-    this.#write(session, { ...stamp(), message: null }, true)
+    this.markers.revise(session)
     this.sync()
   }
 
@@ -130,12 +122,14 @@ export class Memory {
     try {
       return (await this.worker.call(`tool/${name}`, { ...this.address, session, arguments: given }, TOOL_MS)).text
     } catch (error) {
-      throw error instanceof Refusal ? error : new Error("Memory did not answer. The user can run `scrubjay status`.")
+      throw error instanceof Refusal ? error : new Error("Memory did not answer. The user can run `scrubjay doctor`.")
     }
   }
 
   close() {
     clearInterval(this.heart)
+    this.markers.flush()
+    this.worker.close()
   }
 
   /**
@@ -147,24 +141,6 @@ export class Memory {
     const asked = this.worker.call(route, { ...this.address, ...body }, this.recallMs, this.startingMs)
     return asked.then((reply) => reply.text).catch(() => "")
   }
-
-  /**
-   * @param {string} session
-   * @param {Turn} turn
-   * @param {boolean} ended
-   */
-  #write(session, { name, ...turn }, ended) {
-    const folder = join(home(), "markers")
-    const marker = { ...this.address, ...turn, session, ended, pid: process.pid, overrides: this.overrides }
-    mkdirSync(folder, { recursive: true, mode: 0o700 })
-    writeFileSync(join(folder, `${name}.tmp`), JSON.stringify(marker), { mode: 0o600 })
-    renameSync(join(folder, `${name}.tmp`), join(folder, `${name}.json`))
-  }
-}
-
-function stamp() {
-  const time = Date.now()
-  return { time, name: `${time}-${randomUUID()}` }
 }
 
 /** Neither version tells a plugin where its database is. */

@@ -1,4 +1,5 @@
 import { Memory, safely } from "./core.js"
+import { oncePerOutage } from "./outage.js"
 
 /**
  * @typedef {{sessionID: string}} InSession
@@ -6,9 +7,10 @@ import { Memory, safely } from "./core.js"
  * @typedef {{id: string, sessionID: string, role: string, summary?: unknown}} Info
  */
 
-/** @param {{directory: string}} input */
-export async function server({ directory }) {
-  const memory = new Memory({ host: 1, directory })
+/** @param {{directory: string, client: {tui: {showToast(request: {body: object}): Promise<unknown>}}}} input */
+export async function server({ directory, client }) {
+  const tell = oncePerOutage((body) => client.tui.showToast({ body }))
+  const memory = new Memory({ host: 1, directory }, tell)
   /** @type {Set<string>} Sessions whose next prompt comes from a slash command. */
   const commanded = new Set()
   /** @type {Map<string, {to?: string, summary?: string}>} Compactions under way. */

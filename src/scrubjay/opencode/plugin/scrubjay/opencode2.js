@@ -1,4 +1,5 @@
 import { Memory, safely } from "./core.js"
+import { RPC } from "./outage.js"
 import { isFromTemplate } from "./templates.js"
 
 const CHECKPOINT = "<conversation-checkpoint>"
@@ -12,12 +13,14 @@ const ENDED = /^session\.execution\.(succeeded|failed|interrupted)$/
  * @typedef {{sessionID: string, messageID: string, prompt: {text: string}, metadata?: object}} Prompt
  * @typedef {{type: string, data: {sessionID: string}, location?: {directory: string}}} HostEvent
  * @typedef {(name: string, hook: (event: any) => Promise<void>) => Promise<unknown>} Hook
+ * @typedef {{emit(name: string, data: object): Promise<void>}} Events
  * @typedef {object} Host
  * @property {{directory: string}} location
  * @property {{channel?: string}} app
  * @property {{hook: Hook}} session
  * @property {{hook: Hook, transform(change: (tools: {add(tool: object): void}) => void): Promise<unknown>}} tool
  * @property {{get(key: string): Promise<any>, set(key: string, value: unknown): Promise<unknown>}} storage
+ * @property {{register(definition: object, handlers: object): Promise<{events: Events}>}} rpc
  * @property {{subscribe(options: {signal: AbortSignal}): AsyncIterable<HostEvent>}} event
  */
 
@@ -27,7 +30,11 @@ export async function setup(host) {
   if (typeof host.session?.hook !== "function") return
   const { directory } = host.location
   const shared = process.argv.includes("--service")
-  const memory = new Memory({ host: 2, directory, channel: host.app.channel, shared })
+  /** @type {Events | undefined} Heard by tui.js. The host neither stores them nor shows them to the model. */
+  let events
+  await safely(async () => ({ events } = await host.rpc.register(RPC, {})))()
+  const where = { directory, channel: host.app.channel, shared }
+  const memory = new Memory({ host: 2, ...where }, (notice) => events?.emit("outage", notice))
 
   /** @returns {Promise<Record<string, string>>} What was added to each of the session's last summaries. */
   const carried = async (/** @type {string} */ session) => (await host.storage.get(session)) ?? {}

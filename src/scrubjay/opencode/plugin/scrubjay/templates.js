@@ -2,7 +2,7 @@
 import { readFileSync, readdirSync } from "node:fs"
 import { homedir } from "node:os"
 import { dirname, join } from "node:path"
-import { opencodeFolder } from "./worker.js"
+import { opencodeFolder } from "./installed.js"
 
 const BUILT_IN = [
   "Manage scheduled prompts for this session.",

@@ -1,28 +1,18 @@
 // Reaches the worker, and starts it when there is none. No call outlasts its deadline, or keeps the host alive.
-import { spawn } from "node:child_process"
 import { readFileSync } from "node:fs"
 import { request } from "node:http"
-import { homedir } from "node:os"
-import { join, resolve } from "node:path"
+import { join } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
+import { generated, home, isInstalled } from "./installed.js"
+import { start } from "./start.js"
 
 const RETRY_MS = 50
 const RESTART_GAP_MS = 20_000
+// Trouble that passes sooner, such as a start that fails in the middle of an upgrade, is not worth a word.
+const LASTING_MS = 3000
+const CHECK_MS = 5000
 
-/** @typedef {{pid: number, host?: string, port: number, token: string}} Listing */
-
-/**
- * @param {string} variable
- * @param {string} fallback
- */
-export function opencodeFolder(variable, fallback) {
-  return join(process.env[variable] || join(homedir(), fallback), "opencode")
-}
-
-export function home() {
-  const chosen = process.env.SCRUBJAY_HOME?.replace(/^~(?=$|[/\\])/, () => homedir())
-  return resolve(chosen || join(opencodeFolder("XDG_CONFIG_HOME", ".config"), "memory"))
-}
+/** @typedef {{pid: number, host?: string, port: number, token: string, version: string}} Listing */
 
 /** Its message says what to do. */
 export class Refusal extends Error {}
@@ -37,15 +27,21 @@ export class Worker {
   /** Once for each outage, a hook may wait for the worker to start. */
   #mayWait = false
   #startedAt = -Infinity
-  /** @type {Refusal | undefined} Why the last start failed. */
-  #failure
+  #failed = false
+  /** @type {number | undefined} The last worker that was found to be of another version. */
+  #challenged
+  /** @type {"new" | "lasting" | undefined} */
+  #trouble
+  /** @type {NodeJS.Timeout | undefined} */
+  #check
+  #closed = false
 
   /**
-   * @param {string} python
    * @param {Record<string, string>} overrides
+   * @param {(reason?: string) => void} report Why nothing is being captured, if that is so.
    */
-  constructor(python, overrides) {
-    this.python = python
+  constructor(overrides, report) {
+    this.report = report
     // A header cannot hold more than ASCII.
     const escape = (/** @type {string} */ letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, "0")}`
     this.overrides = JSON.stringify(overrides).replace(/[^ -~]/g, escape)
@@ -59,6 +55,7 @@ export class Worker {
    * @returns {Promise<any>}
    */
   async call(route, body, ms, startingMs) {
+    if (!isInstalled()) throw new Refusal("Memory has been uninstalled.")
     const began = performance.now()
     const left = () => ((this.#mayWait && startingMs) || ms) - (performance.now() - began)
     try {
@@ -67,13 +64,32 @@ export class Worker {
           return await this.#attempt(route, body, left())
         } catch (error) {
           if (!(error instanceof Absent) || left() < 2 * RETRY_MS) throw error
-          if (this.#failure) throw this.#failure
+          if (this.#failed) throw new Refusal("Memory could not start. The user can run `scrubjay doctor` to see why.")
         }
         await sleep(RETRY_MS, undefined, { ref: false })
       }
     } finally {
       if (startingMs) this.#mayWait = false
     }
+  }
+
+  /** Asks again in a moment, by when the worker has tried what it was just given. */
+  checkSoon() {
+    clearTimeout(this.#check)
+    if (this.#closed) return
+    const check = () => {
+      if (this.#trouble === "new") {
+        this.#trouble = "lasting"
+        if (this.#failed) this.#startedAt = -Infinity
+      }
+      this.call("sync", {}, CHECK_MS).catch(() => {})
+    }
+    this.#check = setTimeout(check, LASTING_MS).unref()
+  }
+
+  close() {
+    this.#closed = true
+    clearTimeout(this.#check)
   }
 
   /**
@@ -85,34 +101,43 @@ export class Worker {
     try {
       const worker = listed()
       const reply = await post(worker, route, body, this.overrides, ms)
-      this.#answered(worker.pid)
+      this.#answered(worker)
       if (reply.error) throw new Refusal(reply.error.message)
+      this.#learn(reply.trouble)
       return reply
     } catch (error) {
       if (error instanceof Absent && !this.#absent) this.#absent = this.#mayWait = true
-      // `scrubjay start` also replaces a worker that hangs, and leaves one that was only slow.
       if (!(error instanceof Refusal)) this.#start()
       throw error
     }
   }
 
-  #answered(/** @type {number} */ pid) {
+  #answered(/** @type {Listing} */ { pid, version }) {
     if (pid !== this.#pid) this.#startedAt = -Infinity
     this.#pid = pid
-    this.#absent = false
+    this.#absent = this.#failed = false
+    if (pid === this.#challenged || version === generated().version) return
+    // Which is the newer is for `scrubjay start` to say. Asking only once for each worker rules out a fight.
+    this.#challenged = pid
+    this.#start()
+  }
+
+  /** @param {string} [trouble] */
+  #learn(trouble) {
+    if (!trouble || this.#trouble === "lasting") this.report(trouble)
+    else if (!this.#trouble) this.checkSoon()
+    this.#trouble = trouble ? (this.#trouble ?? "new") : undefined
   }
 
   #start() {
-    if (performance.now() - this.#startedAt < RESTART_GAP_MS) return
+    if (!isInstalled() || performance.now() - this.#startedAt < RESTART_GAP_MS) return
     this.#startedAt = performance.now()
-    this.#failure = undefined
-    const fail = (/** @type {string} */ message) => (this.#failure = new Refusal(message))
-    const env = { ...process.env, SCRUBJAY_HOME: home() }
-    const command = ["-P", "-E", "-m", "scrubjay", "start", "--no-launch"]
-    spawn(this.python, command, { cwd: homedir(), env, detached: true, stdio: "ignore", windowsHide: true })
-      .on("error", () => fail("Memory is not where it was installed. The user can run `scrubjay init` again."))
-      .on("exit", (code) => code && fail("Memory could not start. The user can run `scrubjay start` to see why."))
-      .unref()
+    this.#failed = false
+    void start().then((reason) => {
+      if (!reason || !this.#absent || !isInstalled()) return
+      this.#failed = true
+      this.#learn(reason)
+    })
   }
 }
 
