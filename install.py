@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 OLDEST = (3, 11)
@@ -89,6 +90,18 @@ def link(target: Path) -> str | None:
     return None
 
 
+def init(scrubjay: Path, yes: bool) -> int:
+    """It imports the repository that it is run in, and scrubjay's own clone is no project of the user's."""
+    command: list[str | Path] = [scrubjay, "init", *(["--yes"] if yes else [])]
+    if not Path.cwd().resolve().is_relative_to(SOURCE):
+        return subprocess.call(command)
+    if home := os.environ.get("SCRUBJAY_HOME"):
+        os.environ["SCRUBJAY_HOME"] = str(Path(home).expanduser().absolute())
+    # Not the user's home folder, which may be a repository of dotfiles.
+    with tempfile.TemporaryDirectory() as neutral:
+        return subprocess.call(command, cwd=neutral)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("-y", "--yes", action="store_true", help="let `scrubjay init` go ahead without asking")
@@ -96,11 +109,12 @@ def main() -> int:
     venv = data_folder() / "venv"
     scrubjay = program(venv, "scrubjay")
     print(f"Installing scrubjay in {venv}. This takes a minute or so.", flush=True)
-    # A running worker would mix old code with new, and on Windows it would lock the files.
-    works(scrubjay, "stop")
+    if WINDOWS:
+        # There a running worker locks its files. Elsewhere it serves on, until it sees the new version or `init` runs.
+        works(scrubjay, "stop")
     pip_install(venv, "--upgrade", SOURCE)
     advice = link(scrubjay)
-    status = subprocess.call([scrubjay, "init", *(["--yes"] if yes else [])])
+    status = init(scrubjay, yes)
     if advice:
         print(f"Note: {advice}", file=sys.stderr)
     return status

@@ -23,6 +23,15 @@ def build_wheel(folder, config_settings=None, metadata_directory=None):
     shutil.copy("{WHEEL}", folder)
     return "{WHEEL}"
 """
+PROGRAM = """
+import os, sys
+
+def main():
+    if sys.argv[1] == "init":
+        print("in", os.getcwd(), "for", os.environ.get("SCRUBJAY_HOME"))
+    print("{name}", *sys.argv[1:])
+    return {status}
+"""
 # It runs install.py in a Python that seems to lack some modules, as do its children.
 LACKING = """
 import runpy, subprocess, sys
@@ -48,7 +57,7 @@ class Clone:
 
     def release(self, name, status=0):
         files = {
-            "scrubjay.py": f"import sys\ndef main():\n    print('{name}', *sys.argv[1:])\n    return {status}\n",
+            "scrubjay.py": PROGRAM.format(name=name, status=status),
             "scrubjay-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: scrubjay\nVersion: 1\n",
             "scrubjay-1.dist-info/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
             "scrubjay-1.dist-info/entry_points.txt": "[console_scripts]\nscrubjay = scrubjay:main\n",
@@ -58,9 +67,10 @@ class Clone:
             for path, text in files.items():
                 wheel.writestr(path, text)
 
-    def python(self, *arguments, **env):
+    def python(self, *arguments, cwd=None, **env):
         env = {**os.environ, "PIP_NO_INDEX": "1", **env}
-        return subprocess.run([sys.executable, *arguments], cwd=self.folder, env=env, capture_output=True, text=True)
+        command = [sys.executable, *arguments]
+        return subprocess.run(command, cwd=cwd or self.folder, env=env, capture_output=True, text=True)
 
 
 @pytest.fixture
@@ -74,9 +84,11 @@ def command(user_folder):
 
 
 def test_installs_upgrades_and_mends(clone, command, user_folder):
-    first = clone.python("install.py", "--yes", PIP_USER="1")
+    first = clone.python("install.py", "--yes", PIP_USER="1", SCRUBJAY_HOME="kept")
     assert (first.returncode, first.stdout.splitlines()[-1]) == (0, "first init --yes")
     assert "is not on your PATH" in first.stderr
+    # init imports the repository that it is run in, which must not be scrubjay's own.
+    assert f"in {clone.folder}" not in first.stdout and f"for {clone.folder / 'kept'}" in first.stdout
 
     clone.release("second", status=3)
     second = clone.python("install.py", PATH=f"{command.parent}{os.pathsep}{os.environ['PATH']}")
@@ -84,7 +96,8 @@ def test_installs_upgrades_and_mends(clone, command, user_folder):
 
     clone.release("third")
     (user_folder / ".local/share/scrubjay/venv/bin/python").unlink()
-    assert clone.python("install.py").returncode == 0
+    third = clone.python(clone.folder / "install.py", cwd=user_folder)
+    assert third.returncode == 0 and f"in {user_folder} " in third.stdout
     assert subprocess.check_output([command, "status"], text=True) == "third status\n"
 
 
