@@ -8,13 +8,16 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import count
+from pathlib import Path
 
+import psutil
 import pytest
+from opencode_databases import OpenCode1
 from serving import is_alive, settled, start, workers_of
-from support import configure, eventually, scrubjay, sql
+from support import configure, eventually, repository, scrubjay, sql
 
 from scrubjay.errors import WorkerDown
 from scrubjay.worker import lifecycle
@@ -64,6 +67,23 @@ def test_kills_lose_no_acknowledged_save(home):
     assert workers_of(home) == [worker.pid] and sql(home.database, "pragma integrity_check") == [("ok",)]
 
 
+def test_twenty_starts_searches_and_kills_leave_no_process(home, tmp_path):
+    """A worker's children would inherit its folder, which is home."""
+    command, folder = [sys.executable, Path(__file__).with_name("forking.py")], repository(tmp_path / "shop")
+    with subprocess.Popen(command, cwd=home.path, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as starter:
+        for _ in range(19):
+            print(file=starter.stdin, flush=True)
+            pid = int(starter.stdout.readline())
+            try:
+                eventually(lambda pid=pid: (worker := lifecycle.running(home)) and worker.pid == pid)
+                Worker.listed(home).call("search", query="walnuts", directory=str(folder))
+            finally:
+                os.kill(pid, signal.SIGKILL)
+    scrubjay("search", "walnuts", cwd=folder)
+    os.kill(start(home).pid, signal.SIGKILL)
+    eventually(lambda: not [each for each in psutil.process_iter(["cwd"]) if each.info["cwd"] == str(home.path)])
+
+
 def test_a_hung_worker_is_replaced_even_if_its_pid_file_is_gone(home):
     hung = start(home)
     home.pid.unlink()
@@ -103,12 +123,16 @@ def test_a_worker_leaves_when_its_home_is_deleted(home):
     assert not home.path.exists()
 
 
-def test_a_newer_version_replaces_an_older_and_never_the_reverse(home):
-    first = start(home)
-    relist(home, first, version="999.0.0")
-    assert start(home).pid == first.pid
-    relist(home, first, version="0.0.9")
-    assert start(home).pid != first.pid and not is_alive(first.pid)
+def test_a_window_that_starts_the_worker_with_overrides_leaves_other_windows_unaffected(home, tmp_path):
+    overrides = {"SCRUBJAY_PROJECT": "a", "SCRUBJAY_AUTOSAVE_ENABLED": "false", "SCRUBJAY_RETRIEVAL_ENABLED": "false"}
+    worker, folder = start(home, **overrides), repository(tmp_path / "b")
+    with closing(OpenCode1(tmp_path / "opencode.db", folder, home)) as host:
+        host.turn(host.session(), "Remember that window A ships walnuts.", overrides=overrides)
+        host.turn(host.session(), "Remember that window B ships pecans.")
+    settled(worker)
+    briefing = worker.post("/api/context/inject", {"session": "next", "directory": str(folder)})["text"]
+    assert "pecans" in briefing and "walnuts" not in briefing
+    assert not worker.call("search", query="ships", project="a")["hits"]
 
 
 def test_an_idle_worker_exits_and_takes_its_listing_along(home):
@@ -157,6 +181,11 @@ def test_a_worker_that_cannot_start_says_why(home, spoil, said):
     spoil(home)
     assert said in scrubjay("start", "--no-launch", code=1).stderr
     assert not workers_of(home)
+
+
+def test_a_failure_that_left_no_word_in_the_log_is_not_blamed_on_an_older_one(home):
+    home.log.write_text("An old fault.\n")
+    assert "disk has room" in lifecycle.last_line(home, lifecycle.log_size(home))
 
 
 def test_the_worker_leaves_when_its_database_is_moved(home):

@@ -89,6 +89,9 @@ class OpenCode1(OpenCode):
     def serve_flags(self):
         return "--port", str(self.port)
 
+    def window_arguments(self, folder):
+        return "attach", f"http://127.0.0.1:{self.port}", "--dir", folder
+
     def session(self, folder):
         return Session1(self, folder, self.call("POST", "/session", {}, {"x-opencode-directory": str(folder)})["id"])
 
@@ -102,6 +105,9 @@ class OpenCode1(OpenCode):
 class OpenCode2(OpenCode):
     version, health = 2, "/api/info"
     shell_tool, run_flags, serve_flags = "shell", ("--standalone", "--auto"), ("--service",)
+
+    def window_arguments(self, _):
+        return ()
 
     def session(self, folder):
         created = self.call("POST", "/api/session", {"location": {"directory": str(folder)}})

@@ -40,8 +40,8 @@ def ripgrep():
 
 
 class User:
-    def __init__(self, root):
-        self.root, self.config = root, root / "config/opencode"
+    def __init__(self, root, python=sys.executable):
+        self.root, self.python, self.config = root, python, root / "config/opencode"
         self.home = Home(self.config / "memory")
         self.home.create()
         self.home.settings.write_text(json.dumps({"workerPort": 0}))
@@ -58,7 +58,7 @@ class User:
         lifecycle.stop(self.home)
 
     def scrubjay(self, *arguments):
-        command = [sys.executable, "-m", "scrubjay", *arguments]
+        command = [self.python, "-m", "scrubjay", *arguments]
         subprocess.run(command, cwd=self.root, env=self.env, stdin=subprocess.DEVNULL, check=True, timeout=300)
 
     def change_plugin(self, **values):

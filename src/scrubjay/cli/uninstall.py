@@ -1,0 +1,95 @@
+import os
+import shutil
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from scrubjay.errors import ScrubjayError
+from scrubjay.home import Home
+from scrubjay.opencode import plugin_entry
+
+
+def uninstall(yes: bool, purge: bool) -> None:
+    """Remove the OpenCode plugin and stop the worker. Your memory is kept."""
+    from scrubjay.opencode.installed import Installed, folders_made, parts_folder, remove_plugin
+    from scrubjay.worker import lifecycle
+
+    home, installed, folders = Home(), Installed.read(), folders_made()
+    if purge and not yes and not confirmed(home):
+        raise ScrubjayError("Nothing was removed. To go ahead without being asked, add --yes.")
+    # The plugin goes first, or an open OpenCode would start the worker again.
+    print("Removed the plugin." if remove_plugin() else "The plugin is not installed.")
+    if lifecycle.stop(home) | bool(installed and lifecycle.stop(Home(installed.home))):
+        print("Stopped the worker.")
+    if purge:
+        delete_memory(home)
+    elif home.database.exists():
+        print(f"Your memory is kept in {home.path}. To delete it, run `scrubjay uninstall --purge`.")
+    if installed and installed.home.exists() and not installed.belongs_to(home):
+        print(f"The plugin was installed for another memory, which is kept: {installed.home}")
+    for folder in folders:
+        with suppress(OSError):
+            folder.rmdir()
+    for path in filter(os.path.lexists, [plugin_entry(), *sorted(parts_folder().glob("*"))]):
+        print(f"Left {path}, which is not as scrubjay wrote it.")
+    print("What remains, and how to remove it:", *remains(home), sep="\n  ")
+
+
+def confirmed(home: Home) -> bool:
+    try:
+        return input(f"Delete all memory in {home.path}, backups too, for good? [y/N] ").strip().lower() in ("y", "yes")
+    except EOFError:
+        print()
+        return False
+
+
+def delete_memory(home: Home) -> None:
+    owned = home.owned()
+    for path in owned:
+        delete(path)
+    print(f"Deleted your memory in {home.path}." if owned else f"There is no memory in {home.path}.")
+    ignore = home.path / ".gitignore"
+    if left := sorted(path.name for path in home.path.glob("*") if path != ignore):
+        # The .gitignore stays with them, since a key may be among them.
+        print(f"Left there, since scrubjay did not write them: {', '.join(left)}")
+        return
+    with suppress(OSError):
+        if ignore.read_bytes() == b"*\n":
+            ignore.unlink()
+        home.path.rmdir()
+
+
+def delete(path: Path) -> None:
+    if path.is_symlink():
+        print(f"{path} was a link. What it led to is kept: {os.path.realpath(path)}")
+        path.unlink()
+    elif path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def remains(home: Home) -> list[str]:
+    prefix = Path(sys.prefix)
+    if prefix.parts[-2:] == ("scrubjay", "venv"):
+        program = f"delete {prefix.parent}, and the `scrubjay` command in {Path.home() / '.local/bin'}"
+    else:
+        program = f"run `{sys.executable} -m pip uninstall scrubjay`, or the like for pipx or uv"
+    return [
+        f"the program: {program}",
+        *(f"an embedding model, unless other programs use it: delete {folder}" for folder in cached_models(home)),
+        "the secret scanner's rules: delete kingfisher/rule-cache in your cache folder",
+    ]
+
+
+def cached_models(home: Home) -> list[Path]:
+    from scrubjay.embedding import model_files
+    from scrubjay.settings import DEFAULT_MODEL, SettingsFile
+
+    names, folders = {DEFAULT_MODEL}, []
+    with suppress(ScrubjayError):
+        names.add(SettingsFile(home.settings).load(os.environ).embedding_model)
+    for name in filter(model_files.HUB_NAME.fullmatch, sorted(names)):
+        with suppress(ScrubjayError):
+            folders.append(model_files.find(name).folder.parents[1])
+    return folders

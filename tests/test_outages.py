@@ -1,0 +1,78 @@
+"""When the plugin speaks up, and when it keeps quiet. It runs in Node.js here, with a real worker."""
+
+import json
+import subprocess
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import pytest
+from opencode_databases import OpenCode1
+from serving import settled
+from support import eventually
+
+from scrubjay.opencode import plugin_entry
+from scrubjay.opencode.install import install_plugin
+from scrubjay.opencode.installed import generated_file
+from scrubjay.worker import lifecycle
+
+
+class Window:
+    def __init__(self, process, host):
+        self.process, self.host, self.session = process, host, host.session()
+
+    def shown(self, message=None):
+        print(json.dumps({"session": self.session, "message": message}), file=self.process.stdin, flush=True)
+        return json.loads(self.process.stdout.readline())
+
+    def turn(self):
+        return self.shown(self.host.prompt(self.session, "Please mend the build."))
+
+
+@pytest.fixture
+def window(home, tmp_path, monkeypatch):
+    monkeypatch.setenv("SCRUBJAY_SEMANTIC_SEARCH_ENABLED", "false")
+    monkeypatch.setenv("OPENCODE_DB", str(tmp_path / "opencode.db"))
+    install_plugin(home)
+    (plugin_entry().parent / "package.json").write_text('{"type": "module"}')
+    command = ["node", Path(__file__).with_name("window.mjs"), plugin_entry()]
+
+    @contextmanager
+    def opened():
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        host = OpenCode1(tmp_path / "opencode.db", tmp_path, home)
+        with closing(host), subprocess.Popen(command, cwd=tmp_path, **pipes) as process:
+            yield Window(process, host)
+
+    return opened
+
+
+def test_each_outage_is_told_once_and_a_start_or_a_restart_never(window, home):
+    with window() as opened:
+        opened.turn()
+        eventually(lambda: lifecycle.running(home))
+        lifecycle.stop(home)
+        opened.turn()
+        worker = eventually(lambda: lifecycle.running(home))
+        assert settled(worker)["records"] == 2 and not opened.turn() and settled(worker)
+
+        home.markers.rmdir()
+        home.markers.touch()
+        opened.turn()
+        [unwritable] = opened.turn()
+        assert f"Cannot write to {home.markers}" in unwritable and "scrubjay doctor" in unwritable
+        home.markers.unlink()
+        assert opened.turn() == [unwritable] and settled(worker)["records"] == 6
+
+        (home.markers / "1-damaged.json").write_text("{")
+        eventually(lambda: worker.call("status")["problems"])
+        opened.turn()
+        [stuck] = eventually(lambda: opened.shown()[1:])
+        assert "1-damaged.json is damaged" in stuck and opened.turn() == [unwritable, stuck]
+
+
+def test_a_scrubjay_that_is_gone_is_told_with_the_remedy(window):
+    generated_file().write_text(generated_file().read_text().replace('"python": "', '"python": "/gone'))
+    with window() as opened:
+        opened.turn()
+        [gone] = eventually(opened.shown)
+        assert "does not run from /gone" in gone and "scrubjay init" in gone and opened.turn() == [gone]
