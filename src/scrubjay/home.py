@@ -65,7 +65,7 @@ class Home:
     def create(self) -> None:
         try:
             self.path.mkdir(0o700, parents=True, exist_ok=True)
-            if self.path.stat().st_mode & 0o077 and not self.database.exists():
+            if system.open_to_others(self.path) and not self.database.exists():
                 self.path.chmod(0o700)
             self.markers.mkdir(0o700, exist_ok=True)
             # Many people keep their config folder in a public dotfiles repository.

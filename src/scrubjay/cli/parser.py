@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn, get_args
 
-from scrubjay.cli import backups, doctor, forgetting, history, projects, records, setup, worker
+from scrubjay.cli import backups, doctor, forgetting, history, projects, records, setup, uninstall, worker
 from scrubjay.cli.output import warn
 from scrubjay.record import KINDS, KNOWLEDGE_KINDS, Area, Scope
 from scrubjay.version import __version__
@@ -31,6 +31,10 @@ SESSION = option("--session", "only this session: an id, or `last` for this proj
 
 COMMANDS: dict[str, tuple[Callable[..., None], list[Option]]] = {
     "init": (setup.init, [YES, option("--no-import", "leave this repository's history out", action="store_true")]),
+    "uninstall": (
+        uninstall.uninstall,
+        [option("--purge", "delete the memory too, for good", action="store_true"), YES],
+    ),
     "start": (
         worker.start,
         [

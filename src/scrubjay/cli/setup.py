@@ -38,6 +38,7 @@ def init(yes: bool, no_import: bool) -> None:
     from scrubjay.worker import lifecycle
 
     home = Home()
+    lifecycle.refuse_downgrade(home)
     file = SettingsFile(home.settings)
     settings = file.load(os.environ)
     is_local = settings.semantic and not settings.embedding_url
@@ -51,8 +52,9 @@ def init(yes: bool, no_import: bool) -> None:
     print(PLAN.format(history=history, plugin=plugin_entry(), home=home.path, model=model, sent=sent), flush=True)
     if not yes and not confirmed("Go ahead?", default=True):
         raise ScrubjayError("Nothing was written. To go ahead without being asked, run `scrubjay init --yes`.")
+    # First, so that it knows which folders were not there before, for `uninstall`.
+    install_plugin(home)
     home.create()
-    install_plugin()
     if is_local:
         fetch_model(settings.embedding_model)
     print("Preparing the secret scanner...", flush=True)

@@ -4,6 +4,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from scrubjay.cli.output import confirmed
 from scrubjay.errors import ScrubjayError
 from scrubjay.home import Home
 from scrubjay.opencode import plugin_entry
@@ -15,7 +16,7 @@ def uninstall(yes: bool, purge: bool) -> None:
     from scrubjay.worker import lifecycle
 
     home, installed, folders = Home(), Installed.read(), folders_made()
-    if purge and not yes and not confirmed(home):
+    if purge and not yes and not confirmed(f"Delete all memory in {home.path}, backups too, for good?", default=False):
         raise ScrubjayError("Nothing was removed. To go ahead without being asked, add --yes.")
     # The plugin goes first, or an open OpenCode would start the worker again.
     print("Removed the plugin." if remove_plugin() else "The plugin is not installed.")
@@ -33,14 +34,6 @@ def uninstall(yes: bool, purge: bool) -> None:
     for path in filter(os.path.lexists, [plugin_entry(), *sorted(parts_folder().glob("*"))]):
         print(f"Left {path}, which is not as scrubjay wrote it.")
     print("What remains, and how to remove it:", *remains(home), sep="\n  ")
-
-
-def confirmed(home: Home) -> bool:
-    try:
-        return input(f"Delete all memory in {home.path}, backups too, for good? [y/N] ").strip().lower() in ("y", "yes")
-    except EOFError:
-        print()
-        return False
 
 
 def delete_memory(home: Home) -> None:
