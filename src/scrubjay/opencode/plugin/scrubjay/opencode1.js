@@ -1,5 +1,8 @@
+import { setTimeout as sleep } from "node:timers/promises"
 import { Memory, safely } from "./core.js"
 import { oncePerOutage } from "./outage.js"
+
+const DRAWING_MS = 3000
 
 /**
  * @typedef {{sessionID: string}} InSession
@@ -9,7 +12,12 @@ import { oncePerOutage } from "./outage.js"
 
 /** @param {{directory: string, client: {tui: {showToast(request: {body: object}): Promise<unknown>}}}} input */
 export async function server({ directory, client }) {
-  const tell = oncePerOutage((body) => client.tui.showToast({ body }))
+  let isNewSession = false
+  const tell = oncePerOutage(async (body) => {
+    // A toast that is up before a session's page is drawn ends up beneath its first message.
+    if (isNewSession) await sleep(DRAWING_MS, undefined, { ref: false })
+    await client.tui.showToast({ body })
+  })
   const memory = new Memory({ host: 1, directory }, tell)
   /** @type {Set<string>} Sessions whose next prompt comes from a slash command. */
   const commanded = new Set()
@@ -21,7 +29,9 @@ export async function server({ directory, client }) {
   /** @param {{event: {type: string, properties: InSession & {info: Info & {revert?: {messageID: string}}}}}} input */
   function event({ event: { type, properties } }) {
     const { sessionID, info } = properties
+    if (type === "session.created") isNewSession = true
     if (type === "session.idle") {
+      isNewSession = false
       compacting.delete(sessionID)
       memory.end(sessionID)
     }

@@ -1,4 +1,4 @@
-"""When the plugin speaks up, and when it keeps quiet. It runs in Node.js here, with a real worker."""
+"""What the plugin does about a worker that is down, stuck or old. It runs in Node.js here, with a real worker."""
 
 import json
 import subprocess
@@ -6,13 +6,15 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
+from installation import Installation
 from opencode_databases import OpenCode1
-from serving import settled
+from serving import settled, workers_of
 from support import eventually
 
 from scrubjay.opencode import plugin_entry
 from scrubjay.opencode.install import install_plugin
 from scrubjay.opencode.installed import generated_file
+from scrubjay.version import __version__
 from scrubjay.worker import lifecycle
 
 
@@ -76,3 +78,11 @@ def test_a_scrubjay_that_is_gone_is_told_with_the_remedy(window):
         opened.turn()
         [gone] = eventually(opened.shown)
         assert "does not run from /gone" in gone and "scrubjay init" in gone and opened.turn() == [gone]
+
+
+def test_a_plugin_that_is_newer_than_the_worker_has_it_replaced_in_silence(window, home, tmp_path):
+    Installation(tmp_path / "older", "0.0.1").run("start", "--no-launch")
+    with window() as opened:
+        opened.turn()
+        worker = eventually(lambda: (found := lifecycle.running(home)) and found.version == __version__ and found)
+        assert settled(worker)["records"] == 1 and not opened.turn() and workers_of(home) == [worker.pid]
