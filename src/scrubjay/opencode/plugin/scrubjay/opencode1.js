@@ -1,4 +1,8 @@
+import { setTimeout as sleep } from "node:timers/promises"
 import { Memory, safely } from "./core.js"
+import { oncePerOutage } from "./outage.js"
+
+const DRAWING_MS = 3000
 
 /**
  * @typedef {{sessionID: string}} InSession
@@ -6,9 +10,15 @@ import { Memory, safely } from "./core.js"
  * @typedef {{id: string, sessionID: string, role: string, summary?: unknown}} Info
  */
 
-/** @param {{directory: string}} input */
-export async function server({ directory }) {
-  const memory = new Memory({ host: 1, directory })
+/** @param {{directory: string, client: {tui: {showToast(request: {body: object}): Promise<unknown>}}}} input */
+export async function server({ directory, client }) {
+  let isNewSession = false
+  const tell = oncePerOutage(async (body) => {
+    // A toast that is up before a session's page is drawn ends up beneath its first message.
+    if (isNewSession) await sleep(DRAWING_MS, undefined, { ref: false })
+    await client.tui.showToast({ body })
+  })
+  const memory = new Memory({ host: 1, directory }, tell)
   /** @type {Set<string>} Sessions whose next prompt comes from a slash command. */
   const commanded = new Set()
   /** @type {Map<string, {to?: string, summary?: string}>} Compactions under way. */
@@ -19,7 +29,9 @@ export async function server({ directory }) {
   /** @param {{event: {type: string, properties: InSession & {info: Info & {revert?: {messageID: string}}}}}} input */
   function event({ event: { type, properties } }) {
     const { sessionID, info } = properties
+    if (type === "session.created") isNewSession = true
     if (type === "session.idle") {
+      isNewSession = false
       compacting.delete(sessionID)
       memory.end(sessionID)
     }
