@@ -206,7 +206,6 @@ def given(tmp_path):
         ({"retrieval": {"includeGlobal": False}}, {"personal"}),
         ({"retrieval": {"maxMemories": 0}}, SOURCES),
     ],
-    ids=str,
 )
 def test_a_limit_holds_in_the_briefing_and_in_recall(given, settings, left_out):
     expected = {source: (source not in left_out,) * 2 for source in SOURCES}
