@@ -70,6 +70,8 @@ def filled(user, count, project="shop"):
     user.run("stop")
     seconds = user.load(Prose(1).history(count, project))
     user.embed_at_random()
+    # Or the worker would be making the day's backup while it is measured.
+    user.run("backup")
     user.start()
     user.settle()
     return seconds
@@ -100,10 +102,11 @@ def large(count=100_000):
         print(f"a project of 3,000 alone: {spread(alone_times)}")
         print(f"  beside it: {spread(timed(searching(user, 'small'), QUESTIONS))}; same ranking: {same}")
         print(f"worker: {user.megabytes():.0f} MB at its peak")
+        paced = lambda: [timed(recalling(user), [prompt])[0] + (time.sleep(0.1) or 0) for prompt in prompts()]  # noqa: E731
+        print(f"recall, with pauses between: {spread(paced())}")
         user.load(Prose(4).history(5000, "backlog"))
         time.sleep(2)
-        times = [timed(recalling(user), [prompt])[0] + (time.sleep(0.1) or 0) for prompt in prompts()]
-        print(f"recall while a backlog is embedded: {spread(times)}; {user.call('status')['pending']:,} jobs left")
+        print(f"  while a backlog is embedded: {spread(paced())}; {user.call('status')['pending']:,} jobs left")
 
 
 def million():

@@ -38,12 +38,13 @@ class Caretaker(Memory):
         self._store.marks.put({INSTALLED: str(to_millis(now()))})
 
     def import_own_sessions(self, top: Path, progress: Progress) -> Imported:
-        place, checkout = self._locator.locate(top), inspect(top)
+        chosen = self._chosen(None, None, in_window=True)
+        place, checkout = self._home_of(top, chosen), inspect(top)
         is_here = cache(lambda folder: is_same(inspect(folder), checkout))
 
         def place_of(listing: Listing) -> Place | None:
             if folder := next(filter(Path.exists, listing.directories), None):
-                return self._locator.locate(folder) if is_here(folder) else None
+                return self._home_of(folder, chosen) if is_here(folder) else None
             # The repository has been moved since, or a folder of it removed.
             return place if listing.project == checkout.root or listing.directory.is_relative_to(top) else None
 
@@ -52,8 +53,10 @@ class Caretaker(Memory):
         return loader.result
 
     def import_latest_commits(self, top: Path, progress: Progress) -> Imported:
+        chosen = self._chosen(None, None, in_window=True)
         with self._loading(progress) as loader:
-            commits.import_commits(loader, self._locator.locate(top), top, follow=True, limit=self.first_commits)
+            place, follow = self._home_of(top, chosen), self._is_own(chosen, top)
+            commits.import_commits(loader, place, top, follow, self.first_commits)
         return loader.result
 
     def recover(self, restored: Restored, progress: Progress) -> Imported:

@@ -7,6 +7,7 @@ from opencode_databases import OpenCode1
 from serving import serving
 from support import TOKEN, configure, eventually, files_holding, git, repository
 
+from scrubjay import Memory
 from scrubjay.errors import BadInput
 from scrubjay.repository import log
 
@@ -114,3 +115,11 @@ def test_any_message_and_file_names_are_read_back(tmp_path_factory, message, nam
     git(folder, "commit", "--allow-empty", "--allow-empty-message", "--cleanup=verbatim", "-m", f"a {message}")
     last, first = log.commits(folder, log.tips(folder), [])
     assert (last.message, set(last.files)) == (f"a {message}".strip(), set(names)) and first.files == ()
+
+
+def test_a_windows_project_takes_the_import_but_not_later_commits(captured, shop, home, monkeypatch):
+    monkeypatch.chdir(shop)
+    with Memory(home, {"SCRUBJAY_PROJECT": "trial"}) as window:
+        window.import_from("git")
+    commit(shop, "Made later")
+    assert [each.project for each in captured()] == ["trial"]

@@ -15,6 +15,7 @@ from scrubjay.home import replacing
 from scrubjay.memory.base import Base, Folder, check
 from scrubjay.repository import Place
 from scrubjay.repository.checkout import nearest_git
+from scrubjay.settings import PROJECT_VARIABLE
 from scrubjay.upkeep import notice
 
 Source = Literal["jsonl", "markdown", "git", "opencode", "claude-code", "codex"]
@@ -40,7 +41,7 @@ class History(Base):
         """
         check(source=(source, Source))
         file = None if path is None else Path(path).expanduser().absolute()
-        chosen = None if project is None and directory is None else self._place(project, directory)
+        chosen = self._chosen(project, directory, in_window=source in ("git", "markdown"))
         with self._loading(progress) as loader:
             if source == "opencode":
                 self._import_opencode(loader, file, chosen)
@@ -48,7 +49,7 @@ class History(Base):
                 self._import_agent(loader, source, file, chosen)
             elif source == "git":
                 top = top_of(file or Path(directory or ".").absolute())
-                commits.import_commits(loader, self._home_of(top, chosen), top, follow=chosen is None)
+                commits.import_commits(loader, self._home_of(top, chosen), top, follow=self._is_own(chosen, top))
             elif file is None:
                 raise BadInput("Give the path of the file to import.")
             elif source == "markdown":
@@ -107,9 +108,19 @@ class History(Base):
 
         Backfill(loader, self._home.markers, place_of).run(found, since)
 
+    def _chosen(self, project: str | None, directory: Folder | None, in_window: bool) -> Place | None:
+        """One window's project holds for what is imported from its repository, but not for a history of many."""
+        if project is None and directory is None and not (in_window and self._environ.get(PROJECT_VARIABLE)):
+            return None
+        return self._place(project, directory)
+
     def _home_of(self, folder: Path, chosen: Place | None) -> Place:
-        """The folder may be gone by now. One window's project is not that of a whole history."""
+        """The folder may be gone by now."""
         return Place(chosen.project, nearest_git(folder.resolve())) if chosen else self._locator.locate(folder)
+
+    def _is_own(self, chosen: Place | None, top: Path) -> bool:
+        """The worker puts new commits in the checkout's own project, so only that one is followed."""
+        return chosen is None or chosen.project == self._locator.locate(top).project
 
     @contextmanager
     def _loading(self, progress: Progress) -> Iterator[Loader]:
