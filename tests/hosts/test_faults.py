@@ -40,7 +40,7 @@ def test_turns_are_captured_once_a_missing_scrubjay_is_back(version, user, model
     # The deadlines stay long: there is no worker to wait for.
     user.change_plugin(python=str(user.root / "gone/python"))
     steps = use("memory_search", query="release"), host.shell("echo walnut"), say("It is noted.")
-    assert "scrubjay init" in host.run(folder, RULE, *steps)[1].new
+    assert "scrubjay doctor" in host.run(folder, RULE, *steps)[1].new
 
     user.scrubjay("start", "--no-launch")
     assert [each["kind"] for each in user.records(folder)] == ["prompt", "rule", "run", "reply"]
