@@ -9,7 +9,7 @@ import psutil
 import pytest
 from opencode_databases import OpenCode1
 from serving import send, serving, start
-from support import eventually, everything, files_holding, history, repository, scrubjay, sql
+from support import eventually, everything, files_holding, git, history, repository, scrubjay, sql
 
 from scrubjay import Memory
 from scrubjay.caretaker import Caretaker
@@ -150,7 +150,7 @@ def test_a_damaged_backup_is_passed_over_and_with_none_left_memory_begins_anew(h
         restore(home, backups.listed()[0].path.name)
     assert restore(home)[1] == ["First"]
     for path in (home.database, *(each.path for each in backups.listed())):
-        overwrite(path, 0, 100)
+        overwrite(path, 0, path.stat().st_size)
     assert restore(home)[1] == [] and len(backups.kept_aside()) == 4
 
 
@@ -168,6 +168,64 @@ def test_going_back_from_a_sound_database_can_be_undone_and_keeps_erasures(home,
         assert memory.import_jsonl(file).added == memory.status().records == 0 and not files_holding(home, WORD)
     scrubjay("stop")
     assert restore(home, scrubjay("restore-backup", "--list").stdout.split()[0])[1] == ["Later"]
+
+
+def test_going_back_twice_stays_back_and_keeps_every_replaced_database(home, backups):
+    save(home, "Early", back_up=True), save(home, "Later")
+    assert [restore(home)[1] for _ in range(4)] == [["Early"]] * 4
+    with Memory.open(home.path) as memory:
+        memory.backup()
+    assert restore(home, [each for each in backups.listed() if each.reason == "replaced"][-1].path.name)[1][1:] == [
+        "Later"
+    ]
+
+
+def test_a_process_that_was_open_across_a_restore_cannot_write_into_the_void(keyword_memory, home):
+    keyword_memory.save("Early", project="shop"), keyword_memory.backup()
+    recovery.restore_backup(home, None)
+    with pytest.raises(StoreFailed, match="replaced"):
+        keyword_memory.save("Lost", project="shop")
+
+
+@pytest.mark.parametrize("back_up", [True, False])
+def test_salvage_steps_over_damage_and_keeps_erasures(home, back_up):
+    save(home, "Before", back_up=back_up)
+    ids = save(home, *(notes := [f"Note {n:03}. " * 100 for n in range(60)]))
+    with Memory.open(home.path) as memory:
+        memory.forget(ids[-1:], hard=True)
+    [(page,)] = sql(
+        home.database, "select pageno from dbstat where name = 'record' and pagetype = 'leaf' limit 1 offset 5"
+    )
+    overwrite(home.database, (page - 1) * 4096, 4096), overwrite(home.database, 0, 100)
+    assert "Not all of" in scrubjay("restore-backup").stderr
+    texts = {text for (text,) in sql(home.database, "select text from record")}
+    assert {"Before", notes[0], notes[-2], ""} <= texts and 1 < len(set(notes) - texts) <= 5
+
+
+def test_a_restore_that_was_cut_short_goes_on(home, backups):
+    save(home, "Before", back_up=True), save(home, "Later")
+    overwrite(home.database, 0, 100)
+    kept = recovery.restore_backup(home, None).kept
+    assert "cut short" in scrubjay("doctor", code=1).stdout
+    assert "Recovered 1 later record" in scrubjay("restore-backup").stdout
+    assert list(backups.damaged.iterdir()) == [kept]
+
+
+def test_a_commit_erased_after_a_rename_stays_erased_in_a_restore_and_only_in_its_project(home, tmp_path):
+    shop = repository(tmp_path / "shop", "https://code.test/shop")
+    git(shop, "commit", "--allow-empty", "-m", "Pay walnuts")
+    git(tmp_path, "clone", shop, "fork")
+    git(fork := tmp_path / "fork", "remote", "set-url", "origin", "https://code.test/fork")
+    with Memory.open(home.path) as memory:
+        memory.save("A note", directory=shop), memory.import_from("git", fork), memory.backup()
+        memory.project_rename("shop", "store"), memory.import_from("git", shop)
+        memory.forget([memory.search("walnuts", directory=shop)[0].record.id], hard=True)
+        memory.off(project="store")
+    restore(home)
+    with Memory.open(home.path) as memory:
+        assert memory.on(directory=shop)
+        memory.import_from("git", shop)
+        assert [len(memory.search("walnuts", directory=each)) for each in (shop, fork)] == [0, 1]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="It limits another process's file sizes.")

@@ -2,7 +2,10 @@
 
 import pytest
 from serving import serving, settled
-from support import TOKEN, configure, everything, files_holding, history, sql
+from support import TOKEN, configure, everything, files_holding, history, scrubjay, sql
+
+from scrubjay import Memory
+from scrubjay.upkeep import recovery
 
 SECRET = "ACME-73519046"
 BADGE = {"secretPatterns": [{"name": "badge", "pattern": r"ACME-\d{8}"}]}
@@ -24,7 +27,8 @@ def test_a_pattern_added_later_scrubs_every_field_and_file(memory, home, tmp_pat
     assert memory.get([trashed.id])[0].trashed_at and len(sql(home.database, "select 1 from vector")) == 3
     assert not memory.search('"73519046"', project="shop")
     assert memory.search("door at night", project="shop")[0].record.id == kept.id
-    assert len(memory._store.backups.listed()) == 1
+    [backup] = memory._store.backups.listed()
+    assert sql(backup.path, "select text from record where id = ?", kept.id) == [(memory.get([kept.id])[0].text,)]
 
 
 def test_the_worker_does_it_unasked(keyword_memory, home, tmp_path):
@@ -60,7 +64,7 @@ def test_a_pattern_that_is_added_during_an_import_reaches_all_of_it(keyword_memo
     assert not files_holding(home, "73519046")
 
 
-@pytest.mark.parametrize("pattern", [".*", r"\w+", r"\d+", "A", "[A-Z]{4}"])
+@pytest.mark.parametrize("pattern", [".*", r"\w+", r"\d+", "A", "[A-Z]{4}", r"\w{8,}", "[a-z0-9]{7}", r"\d{6}"])
 def test_a_pattern_that_matches_ordinary_text_shreds_nothing(keyword_memory, home, pattern):
     note = keyword_memory.save(f"A badge is like {SECRET}", project="shop")
     configure(home, secretPatterns=[{"name": "half typed", "pattern": pattern}])
@@ -68,9 +72,22 @@ def test_a_pattern_that_matches_ordinary_text_shreds_nothing(keyword_memory, hom
     assert everything(keyword_memory, home) == [note] and "half typed" in keyword_memory.status().problems[0]
 
 
-def test_backups_stay_when_nothing_had_to_change(keyword_memory, home):
-    keyword_memory.save("Plain words", project="shop")
-    backup = keyword_memory.backup()
+def test_a_replaced_database_is_scrubbed_and_keeps_the_records_that_only_it_has(keyword_memory, home):
+    keyword_memory.save("Plain words", project="shop"), keyword_memory.backup()
+    keyword_memory.save(f"Later, {SECRET}", project="shop")
+    replaced = recovery.restore_backup(home, None).kept
+    configure(home, **BADGE)
+    with Memory.open(home.path) as memory:
+        memory.catch_up()
+    assert sql(replaced, "select text from record") == [("Plain words",), ("Later, [REDACTED]",)]
+    assert not files_holding(home, "73519046")
+
+
+def test_a_backup_that_cannot_be_scrubbed_is_put_aside_and_the_others_stay(keyword_memory, home):
+    keyword_memory.save(f"The badge is {SECRET}", project="shop")
+    sound, damaged = keyword_memory.backup(), keyword_memory.backup()
+    damaged.write_bytes(b"x" * 100 + damaged.read_bytes()[100:])
     configure(home, **BADGE)
     keyword_memory.catch_up()
-    assert backup.exists()
+    assert sound.exists() and files_holding(home, "73519046") == [damaged.name]
+    assert damaged.name in scrubjay("doctor", code=1).stdout

@@ -1,14 +1,18 @@
 """The memory as `init`, `doctor` and `restore-backup` use it."""
 
+import shutil
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
+from typing import Literal
 
 from scrubjay.capture import commits
 from scrubjay.capture.loader import Imported
 from scrubjay.capture.opencode.backfill import Backfill, is_left_to_capture, messages_of
 from scrubjay.capture.opencode.database import Listing, databases, listings
+from scrubjay.capture.opencode.markers import marked_messages
 from scrubjay.capture.opencode.turns import turn_name
 from scrubjay.capture.scribe import is_private_turn
 from scrubjay.errors import NotFound
@@ -17,7 +21,8 @@ from scrubjay.memory.history import Progress
 from scrubjay.record import from_millis, now, to_millis
 from scrubjay.repository import Place
 from scrubjay.repository.checkout import Checkout, inspect
-from scrubjay.upkeep.recovery import Restored, salvage
+from scrubjay.upkeep.recovery import Restored
+from scrubjay.upkeep.salvage import bench_of, salvage
 
 INSTALLED = "installed/at"
 SESSIONS_CHECKED = 20
@@ -27,7 +32,7 @@ SESSIONS_CHECKED = 20
 class HostTurn:
     time: datetime
     directory: Path
-    is_missed: bool
+    fate: Literal["stored", "waiting", "left out", "missed"]
 
 
 class Caretaker(Memory):
@@ -61,18 +66,33 @@ class Caretaker(Memory):
 
     def recover(self, restored: Restored, progress: Progress) -> Imported:
         """What came after the backup: from the damaged file if it can be read, and from OpenCode's own database."""
+        backup, damaged = restored.backup, restored.kept if restored.was_damaged else None
         with self._loading(progress) as loader:
-            if restored.backup and restored.was_damaged:
-                if restored.kept:
-                    salvage(loader, restored.kept, restored.backup.path)
-                    loader.flush()
-                self._back_fill(loader, databases(), since=to_millis(restored.backup.made_at))
+            if damaged:
+                salvage(loader, damaged, backup.path if backup else None)
+            # With no backup, nothing says which projects the user had wanted imported.
+            if restored.was_damaged and backup:
+                self._back_fill(loader, databases(), since=to_millis(backup.made_at))
+        if damaged:
+            shutil.rmtree(bench_of(damaged))
         return loader.result
 
-    def last_session(self, folder: Path) -> str:
-        for session in self._store.records.last_sessions(self._place(None, folder).project, now(), 1):
+    def session_named(self, name: str, folder: Path) -> str:
+        """A mistyped id would leave the session on, so it is looked up. `last` is the project's latest."""
+        found = sorted((each for path in databases() for each in listings(path)), key=lambda each: -each.active_at)
+        if name == "last":
+            checkout = inspect(folder.resolve())
+            own = (each.id for each in found if is_same(inspect(each.directory), checkout))
+        else:
+            own = (each.id for each in found if name in each.family)
+        if session := next(own, None):
             return session
-        raise NotFound("No session has been seen in this project. Give an id from `opencode session list`.")
+        if self._store.projects.of_session(name) or any(span.session == name for span in self._off.read().off):
+            return name
+        raise NotFound("OpenCode has no such session here. Give an id from `opencode session list`.")
+
+    def is_off_in(self, folder: Path) -> bool:
+        return bool(self._off.read().off) and self._is_off(self._place(None, folder), None)
 
     def host_turns(self) -> list[HostTurn]:
         """OpenCode's latest turns since `init`, oldest first. One that is not to be kept is not missed."""
@@ -81,19 +101,22 @@ class Caretaker(Memory):
         latest = sorted(found, key=lambda listing: listing.active_at)[-SESSIONS_CHECKED:]
         return sorted(turn for listing in latest for turn in self._turns_of(listing, since))
 
-    def _turns_of(self, listing: Listing, since: int) -> list[HostTurn]:
-        stored, turns = set(self._store.records.turns(listing.id)), []
+    def _turns_of(self, listing: Listing, since: int) -> Iterator[HostTurn]:
+        stored, marked = set(self._store.records.turns(listing.id)), marked_messages(self._home.markers)
         pauses = self._off.pauses(self._locator.locate(listing.directory))
         for prompt in messages_of(listing):
             if prompt.role == "user" and prompt.time >= since and not (prompt.delegated or prompt.copied):
-                is_known = (
-                    not stored.isdisjoint(turn_name(host, prompt.id) for host in (1, 2))
-                    or is_left_to_capture(self._store, self._off, self._home.markers, listing.id, prompt)
-                    or pauses.cover(listing.id, prompt.time)
-                    or is_private_turn(prompt)
-                )
-                turns.append(HostTurn(from_millis(prompt.time), listing.directory, not is_known))
-        return turns
+                turn = partial(HostTurn, from_millis(prompt.time), listing.directory)
+                if not stored.isdisjoint(turn_name(host, prompt.id) for host in (1, 2)):
+                    yield turn("stored")
+                elif pauses.cover(listing.id, prompt.time) or is_private_turn(prompt):
+                    yield turn("left out")
+                elif prompt.id in marked:
+                    yield turn("waiting")
+                elif is_left_to_capture(self._store, self._off, self._home.markers, listing.id, prompt):
+                    yield turn("left out")
+                else:
+                    yield turn("missed")
 
 
 def is_same(one: Checkout, other: Checkout) -> bool:

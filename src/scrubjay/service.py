@@ -50,6 +50,10 @@ class Service(Memory):
         return any(runner.busy for runner in self._runners)
 
     @property
+    def is_replaced(self) -> bool:
+        return self._store.is_replaced()
+
+    @property
     def settings(self) -> Settings:
         return self._settings()
 

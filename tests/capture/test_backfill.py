@@ -149,9 +149,9 @@ def test_turns_that_were_never_captured_are_told_from_those_left_out(host, caret
         captured()
         host.turn(session, "Still marked")
         host.unmarked(session, "Missed")
-    assert [turn.is_missed for turn in caretaker.host_turns()] == [False, False, False, True]
+    assert [turn.fate for turn in caretaker.host_turns()] == ["stored", "left out", "waiting", "missed"]
     caretaker.import_from("opencode")
-    assert not any(turn.is_missed for turn in caretaker.host_turns())
+    assert not any(turn.fate == "missed" for turn in caretaker.host_turns())
 
 
 @pytest.mark.parametrize("host", [OpenCode1], indirect=True)

@@ -4,6 +4,7 @@ import pytest
 from opencode_databases import OpenCode1, shell
 from support import everything, files_holding, git, history, repository, scrubjay
 
+from scrubjay import Memory
 from scrubjay.capture.opencode.database import Address
 from scrubjay.errors import BadInput, StoreFailed
 from scrubjay.record import now
@@ -103,6 +104,7 @@ def test_off_holds_in_worktrees_under_other_names_and_after_the_database_is_lost
         assert [each.text for each in everything(service, home)] == ["Somewhere else"]
         assert {each.name: each.off for each in service.projects()} == {"blog": False, "store": True}
     assert "off for session ses_" in scrubjay("off", "--session", "last", cwd=tmp_path / "blog").stdout
+    assert "no such session" in scrubjay("off", "--session", "ses_typo", code=1).stderr
     assert "on again" in scrubjay("on", cwd=shop).stdout
 
 
@@ -121,3 +123,27 @@ def test_a_private_turn_in_an_imported_file_is_skipped_whole(keyword_memory, cap
     lines = private, {"text": "No, you are staying."}, {"role": "user", "text": "Back to work"}, {"text": "Gladly"}
     keyword_memory.import_jsonl(history(tmp_path / "h.jsonl", *lines))
     assert [each.text for each in captured()] == ["Back to work", "Gladly"]
+
+
+def test_the_last_session_is_opencodes_even_if_nothing_of_it_is_stored(host, caretaker, captured, shop):
+    host.turn(host.session(), "An earlier one")
+    captured()
+    host.unmarked(latest := host.session(), "Not captured yet")
+    host.unmarked(subagent := host.session(parent=latest), "Nor this")
+    assert caretaker.session_named("last", shop) == caretaker.session_named(subagent, shop) == latest
+
+
+def test_a_later_export_switches_memory_on_again(keyword_memory, tmp_path):
+    with Memory.open(tmp_path / "laptop") as laptop:
+        laptop.save("A note", project="shop")
+        for switch, is_off in ((laptop.off, True), (laptop.on, False)):
+            switch(project="shop"), laptop.export(tmp_path / "all.jsonl")
+            keyword_memory.import_from("jsonl", tmp_path / "all.jsonl")
+            assert [each.off for each in keyword_memory.projects() if each.off] == [True] * is_off
+
+
+def test_a_merge_switches_nothing_off_or_on_by_the_way(keyword_memory):
+    keyword_memory.save("A note", project="shop"), keyword_memory.save("A post", project="blog")
+    keyword_memory.off(project="blog")
+    with pytest.raises(BadInput, match="only one"):
+        keyword_memory.project_merge("blog", "shop")

@@ -77,20 +77,29 @@ ExportLine = ProjectLine | RecordLine | LinkLine | TurnsLine | OffLine
 LINE: TypeAdapter[ExportLine] = TypeAdapter(Annotated[ExportLine, Field(discriminator="type")])
 
 
-def export_lines(store: Store, off: OffFile, after: int = 0) -> Iterator[ExportLine]:
-    """Oldest first, so that a record comes before those drawn from it. `after` is a record's number."""
+def export_lines(store: Store, off: OffFile) -> Iterator[ExportLine]:
+    """Oldest first, so that a record comes before those drawn from it."""
     with store.whole.snapshot():
-        for name, checkouts, former_names in store.whole.projects():
-            yield ProjectLine(name=name, checkouts=[Checkout(**each) for each in checkouts], former_names=former_names)
+        yield from project_lines(store)
         if (switches := off.read()) != Switches():
             yield OffLine(off=switches.off, withheld=switches.withheld)
+        after = 0
         while page := store.whole.page(after):
             yield from (RecordLine.model_construct(key=key.hex(), record=record) for _, key, record in page)
             after = page[-1][0]
-        for src, relation, dst, weight in store.whole.links():
-            yield LinkLine(src=src, relation=relation, dst=dst, weight=weight)
-        turns = list(store.marks.under("turn"))
-        yield from (TurnsLine(ids=turns[at : at + TURNS_ON_A_LINE]) for at in range(0, len(turns), TURNS_ON_A_LINE))
+        yield from link_and_turn_lines(store)
+
+
+def project_lines(store: Store) -> Iterator[ExportLine]:
+    for name, checkouts, former_names in store.whole.projects():
+        yield ProjectLine(name=name, checkouts=[Checkout(**each) for each in checkouts], former_names=former_names)
+
+
+def link_and_turn_lines(store: Store) -> Iterator[ExportLine]:
+    for src, relation, dst, weight in store.whole.links():
+        yield LinkLine(src=src, relation=relation, dst=dst, weight=weight)
+    turns = list(store.marks.under("turn"))
+    yield from (TurnsLine(ids=turns[at : at + TURNS_ON_A_LINE]) for at in range(0, len(turns), TURNS_ON_A_LINE))
 
 
 def restore(loader: Loader, lines: list[ExportLine]) -> None:

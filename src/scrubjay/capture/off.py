@@ -24,6 +24,8 @@ class Span(BaseModel):
 
     session: str | None = None
     project: str | None = None
+    former_names: list[str] = []
+    """A restore may give the project one of them back."""
     top: str | None = None
     start: int
     end: int | None = None
@@ -78,7 +80,8 @@ class OffFile:
         else:
             # Git's times are whole seconds. From the next one on, a commit is plainly before the switch or after it.
             start = (to_millis(now()) // SECOND + 1) * SECOND
-            new = Span(project=target.project.name, top=str(target.top) if target.top else None, start=start)
+            name, *former = self._projects.names(target.project.id)
+            new = Span(project=name, former_names=former, top=str(target.top) if target.top else None, start=start)
         with self._changing() as switches:
             lasting = [span for span in switches.off if span.end is None and self._is_for(span, target)]
             for span in [] if off else lasting:
@@ -97,6 +100,8 @@ class OffFile:
             for span in others.off:
                 same = [each for each in switches.off if each.model_copy(update={"end": span.end}) == span]
                 switches.off += [] if same else [span]
+                for each in same:
+                    each.end = each.end or span.end
             for session, times in others.withheld.items():
                 every = (*times, *switches.withheld.get(session, ()))
                 switches.withheld[session] = min(every), max(every)
@@ -104,7 +109,9 @@ class OffFile:
     def _is_for(self, span: Span, target: Place | str) -> bool:
         if isinstance(target, str) or span.project is None:
             return span.session == target
-        return span.top == str(target.top) or self._projects.find(span.project) == target.project
+        return span.top == str(target.top) or target.project in map(
+            self._projects.find, (span.project, *span.former_names)
+        )
 
     @contextmanager
     def _changing(self) -> Iterator[Switches]:

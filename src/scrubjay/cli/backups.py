@@ -24,10 +24,12 @@ def restore_backup(name: str | None, only_list: bool) -> None:
     with lifecycle.kept_out(home):
         with showing("Restoring"):
             restored = recovery.restore_backup(home, name)
-        if restored.backup:
+        if restored.resumed:
+            print("Going on with the restore that was cut short.")
+        elif restored.backup:
             print(f"Restored the backup of {restored.backup.made_at.astimezone():%Y-%m-%d %H:%M}.")
         else:
-            print("There was no sound backup, so memory begins anew. `scrubjay import opencode` refills it.")
+            print("There was no sound backup, so memory begins anew. `scrubjay import opencode` adds what is missing.")
         if restored.kept:
             print(f"The {'damaged' if restored.was_damaged else 'replaced'} database is kept as {restored.kept}.")
         with open_memory() as memory, showing("Recovering later work") as progress:

@@ -6,6 +6,7 @@ import shutil
 import sys
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Literal
 
 from scrubjay import system
@@ -19,6 +20,11 @@ Finding = tuple[Literal["ok", "note", "FAIL"], str]
 PROBE_PROJECT = "scrubjay doctor"
 MODEL_SECONDS = 15
 LOW_BYTES = 100_000_000
+FATES = {
+    "stored": "reached memory",
+    "waiting": "is waiting to be stored",
+    "left out": "was left out: it was private, or memory was off or limited there",
+}
 
 
 def doctor() -> None:
@@ -75,6 +81,7 @@ def folder(home: Home) -> Iterator[Finding]:
 def database(home: Home) -> Iterator[Finding]:
     from scrubjay.store.backups import Backups
     from scrubjay.store.connection import faults_in
+    from scrubjay.upkeep import salvage
 
     if not home.path.is_dir():
         return
@@ -87,7 +94,9 @@ def database(home: Home) -> Iterator[Finding]:
     )
     yield "ok", f"The database is sound, and its latest backup {last}."
     for path in backups.kept_aside():
-        yield "note", f"{path} is a damaged copy, which erasing cannot clean. Delete it once you miss nothing."
+        yield "note", f"Neither erasing nor a new secret pattern can clean {path}. Delete it once you miss nothing."
+    if salvage.unfinished(backups):
+        yield "FAIL", "A restore was cut short before it had recovered later work. Run `scrubjay restore-backup`."
 
 
 def plugin(home: Home) -> Iterator[Finding]:
@@ -140,18 +149,19 @@ def capture(home: Home) -> Iterator[Finding]:
     if not home.path.is_dir():
         return
     with open_memory() as memory:
-        turns = memory.host_turns()
+        turns, is_off = memory.host_turns(), memory.is_off_in(Path.cwd())
+    if is_off:
+        yield "note", "Memory is off for this project. `scrubjay on` switches it on."
     if not turns:
         yield "ok", "OpenCode has had no turn since `init`."
         return
-    last, missed = turns[-1], [turn for turn in turns if turn.is_missed]
-    when = f"{last.time.astimezone():%Y-%m-%d %H:%M}"
-    if not last.is_missed:
-        yield "ok", f"OpenCode's last turn, at {when}, reached memory."
+    last, missed = turns[-1], [turn for turn in turns if turn.fate == "missed"]
+    if last.fate != "missed":
+        yield "ok", f"OpenCode's last turn, at {last.time.astimezone():%Y-%m-%d %H:%M}, {FATES[last.fate]}."
     if missed:
-        where = ", ".join(dict.fromkeys(str(turn.directory) for turn in reversed(missed)))
-        said = f"OpenCode has {counted(len(missed), 'turn')} that memory never captured, the latest at "
-        said += (
-            f"{missed[-1].time.astimezone():%Y-%m-%d %H:%M}. To mend the plugin and catch up, run `scrubjay init` in "
+        said = (
+            f"OpenCode has {counted(len(missed), 'turn')} that memory never captured, the latest at "
+            f"{missed[-1].time.astimezone():%Y-%m-%d %H:%M} in {missed[-1].directory}. "
         )
-        yield "FAIL" if last.is_missed else "note", f"{said}{where}, and restart OpenCode."
+        mend = "Run `scrubjay init` and restart OpenCode. " if last.fate == "missed" else ""
+        yield "FAIL" if mend else "note", f"{said}{mend}`scrubjay import opencode` catches up."

@@ -7,6 +7,7 @@ from scrubjay import fence
 from scrubjay.cli.local import open_memory, showing
 from scrubjay.cli.output import confirmed, counted, harmless, warn
 from scrubjay.errors import BadInput, ScrubjayError
+from scrubjay.home import DAMAGED
 from scrubjay.record import Record
 
 if TYPE_CHECKING:
@@ -84,6 +85,11 @@ def report(done: "Forgotten", hard: bool) -> None:
         f"Erased {records}." if hard else f"Moved {records} to the trash, where `scrubjay restore` finds it for 7 days."
     )
     for path in done.uncleaned:
-        warn(f"{path} is damaged or in use, and may still hold that. If it is a copy that you don't need, delete it.")
+        if DAMAGED in path.parts:
+            warn(f"{path} is a damaged copy, and may still hold that. Delete it once you miss nothing.")
+        else:
+            warn(
+                f"{path} is in use or out of room, and may still hold that. Leave it: the worker cleans it when it can."
+            )
     if done.uncleaned:
         sys.exit(1)

@@ -35,7 +35,7 @@ def projects(action: str, names: list[str], yes: bool, as_json: bool) -> None:
 def off(session: str | None, project: str | None) -> None:
     """Stop capture, recall and back-fill for this repository, or for one session."""
     with open_memory() as memory:
-        session = memory.last_session(Path.cwd()) if session == "last" else session
+        session = session and memory.session_named(session, Path.cwd())
         changed = memory.off(session=session, project=project)
     undo = " ".join(
         ["scrubjay on", *(["--session", session] if session else ["--project", project] if project else [])]
@@ -46,7 +46,7 @@ def off(session: str | None, project: str | None) -> None:
 def on(session: str | None, project: str | None) -> None:
     """Switch memory on again. What happened meanwhile is never stored."""
     with open_memory() as memory:
-        session = memory.last_session(Path.cwd()) if session == "last" else session
+        session = session and memory.session_named(session, Path.cwd())
         changed = memory.on(session=session, project=project)
     print(f"Memory is {'on again' if changed else 'not switched off'} for {named(session, project)}.")
 

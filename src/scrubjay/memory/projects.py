@@ -22,6 +22,8 @@ class Projects(Base):
         """Its records, its folders and its name become the other's. That cannot be undone."""
         if (project := self._existing(name)) == (target := self._existing(into)):
             raise BadInput("Those are the same project. Name two.")
+        if self._is_off(Place(project), None) != self._is_off(Place(target), None):
+            raise BadInput("Memory is off for only one of them. Switch both on, or both off, and merge then.")
         self._store.traces.flush()
         self._store.revision.merge(project, target)
         self._store.erasure.sweep()

@@ -25,7 +25,7 @@ class Store:
         self.backups = Backups(path)
         self._database = Database(path, self.backups)
         self.state, self.set_state = self._database.state, self._database.set_state
-        self.empty_log = self._database.empty_log
+        self.empty_log, self.is_replaced = self._database.empty_log, self._database.is_replaced
         self.projects = Projects(self._database)
         self.records = Records(self._database)
         self.index = Index(self._database)

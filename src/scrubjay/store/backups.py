@@ -1,15 +1,17 @@
 """Copies of the database, each checked before it counts."""
 
+import math
 import os
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
+import apsw
 from filelock import FileLock, Timeout
 
 from scrubjay.errors import Damaged, StoreFailed
@@ -20,7 +22,8 @@ from scrubjay.store.connection import connect, faults_in, translated
 Reason = Literal["daily", "upgrade", "replaced"]
 
 # Few, since each erasure is made in every one.
-KEPT: dict[Reason, int] = {"daily": 3, "upgrade": 1, "replaced": 2}
+# A database that a restore replaced may be the only copy of its later records, so only age removes it.
+KEPT: dict[Reason, float] = {"daily": 3, "upgrade": 1, "replaced": math.inf}
 OTHERS_LAST = timedelta(days=14)
 LOCK_SECONDS = 30
 SPARE_BYTES = 20_000_000
@@ -30,6 +33,7 @@ delete from keyword_content;
 insert into keyword (keyword) values ('rebuild');
 update state set value = 0 where name = 'indexed'
 """
+LOGS = ("-wal", "-shm")
 STAMP = "%Y-%m-%dT%H%M%S.%fZ"
 NAME = re.compile(rf"(\d{{4}}-\d\d-\d\dT\d{{6}}\.\d{{6}}Z)-({'|'.join(KEPT)})\.db")
 
@@ -45,6 +49,7 @@ class Backups:
     def __init__(self, database: Path) -> None:
         self._database = database
         self.folder, self.damaged = database.with_name(BACKUPS), database.with_name(DAMAGED)
+        self.staged = database.with_name(f"{database.name}.restored")
 
     def listed(self) -> list[Backup]:
         """Newest first. One from the future was made under a wrong clock, and counts as the oldest."""
@@ -53,7 +58,30 @@ class Backups:
         return sorted(found, key=lambda backup: (backup.made_at <= now(), backup.made_at), reverse=True)
 
     def kept_aside(self) -> list[Path]:
-        return sorted(self.damaged.glob("*.db"))
+        return sorted(self.damaged.glob("**/*.db"))
+
+    def put_aside(self, path: Path) -> Path | None:
+        """Moves a damaged database or backup, with its log, to where nothing changes it."""
+        self.damaged.mkdir(0o700, exist_ok=True)
+        kept = self.damaged / (f"{now():{STAMP}}.db" if path == self._database else path.name)
+        for suffix in (*LOGS, ""):
+            with suppress(FileNotFoundError):
+                shutil.move(f"{path}{suffix}", f"{kept}{suffix}")
+        return kept if kept.exists() else None
+
+    def need_room(self, to_copy: Path) -> None:
+        if shutil.disk_usage(self.folder).free < to_copy.stat().st_size + SPARE_BYTES:
+            raise StoreFailed(f"There is no room for a copy of the database in {self.folder}. Free some space.")
+
+    @contextmanager
+    def changing(self, backup: Backup) -> Iterator[apsw.Connection]:
+        """One transaction, under `locked`. A backup that cannot be changed is put aside, where it is reported."""
+        try:
+            with translated(backup.path), closing(connect(backup.path)) as db, db:
+                yield db
+        except (Damaged, apsw.SQLError) as error:
+            with translated(self.damaged):
+                raise Damaged(self.put_aside(backup.path), str(error)) from error
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -62,7 +90,7 @@ class Backups:
             self.folder.mkdir(0o700, exist_ok=True)
             try:
                 with FileLock(self.folder / "lock", timeout=LOCK_SECONDS, mode=0o600):
-                    for unfinished in self.folder.glob("*.part*"):
+                    for unfinished in (*self.folder.glob("*.part*"), *self.staged.parent.glob(f"{self.staged.name}*")):
                         unfinished.unlink()
                     yield
             except Timeout as error:
@@ -71,24 +99,14 @@ class Backups:
     def make(self, reason: Reason) -> Backup:
         """The older ones go only once this one has proved sound."""
         with self.locked():
-            if shutil.disk_usage(self.folder).free < self._database.stat().st_size + SPARE_BYTES:
-                raise StoreFailed(f"There is no room for a backup in {self.folder}. Free some space.")
+            self.need_room(self._database)
             made_at = now()
             backup = Backup(made_at, reason, self.folder / f"{made_at:{STAMP}}-{reason}.db")
             copy(self._database, backup.path)
-            self._prune()
+            # A restore may be about to use the oldest.
+            if reason != "replaced":
+                self._prune()
         return backup
-
-    def renew(self) -> None:
-        """For when the older ones hold what must not be kept. They go even if there is no room for a new one."""
-        if not (older := self.listed()):
-            return
-        try:
-            self.make("daily")
-        finally:
-            with self.locked():
-                for backup in older:
-                    backup.path.unlink(missing_ok=True)
 
     def _prune(self) -> None:
         listed = self.listed()

@@ -30,7 +30,7 @@ class Database:
             # SQLite would make the file readable by all. Its journals copy this file's mode.
             if not path.exists():
                 os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-            self._writer = connect(path)
+            self._writer, self._inode = connect(path), path.stat().st_ino
             try:
                 self._migrate(backups)
             except BaseException:
@@ -72,11 +72,20 @@ class Database:
             try:
                 # A newer build may have migrated it since it was opened.
                 self._version()
+                if self.is_replaced():
+                    raise StoreFailed(f"{self.path} has been moved or replaced since it was opened. Try again.")
                 yield self._writer
                 self._writer.execute("commit")
             finally:
                 if self._writer.in_transaction:
                     self._writer.execute("rollback")
+
+    def is_replaced(self) -> bool:
+        """By a restore, say. What we went on writing would be lost with the old file."""
+        try:
+            return self.path.stat().st_ino != self._inode
+        except OSError:
+            return True
 
     def state(self, name: str) -> Any:
         return self.value("select value from state where name = ?", (name,))

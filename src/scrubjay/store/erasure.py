@@ -3,7 +3,7 @@
 import json
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -11,12 +11,12 @@ from typing import Any
 import apsw
 
 from scrubjay.errors import Damaged, StoreFailed
-from scrubjay.record import to_millis
+from scrubjay.record import new_id, to_millis
 from scrubjay.store.backups import Backups
-from scrubjay.store.connection import connect, translated
 from scrubjay.store.database import Database
 from scrubjay.store.filter import AMONG
 from scrubjay.store.insert import next_rev
+from scrubjay.store.projects import Projects
 
 # Other writers get their turn between batches.
 BATCH = 25_000
@@ -42,14 +42,16 @@ update record set status = 'erased', text = '', tags = '[]', data = '{{}}', word
 where n in (select value from json_each(:numbers))
 """
 UNSWEPT = """
-select key, id, (select name from project where project.id = project), scope, kind, origin, source, happened_at, rev
+select key, id, project, parent is not null or source in ('git', 'markdown'), scope, kind, origin, source, happened_at,
+    rev
 from record where status = 'erased' and rev > ? order by rev
 """
 STONE = """
 insert or ignore into record (key, id, project, scope, kind, origin, source, happened_at, stored_at, rev, status, words,
     tags, data, text)
-values (?1, ?2, (select id from project where name = ?3), ?4, ?5, ?6, ?7, ?8, ?8, ?9, 'erased', 0, '[]', '{}', '')
+values (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?8, ?9, 'erased', 0, '[]', '{}', '')
 """
+KNOWN_AS = f"select id from project where name {AMONG} union select project from former_name where name {AMONG}"
 # An imported history marks no turns. There, one runs from a prompt to the next.
 TURNS = f"""
 with named as (select * from record where n {AMONG} and kind not in ('reply', 'run', 'commit')),
@@ -109,27 +111,27 @@ class Erasure:
         """
         with self._sweeping:
             stones = self._database.rows(UNSWEPT, [self._database.state("swept")])
-            waiting, damaged = self._sweep_backups(stones)
+            waiting = self._sweep_backups(stones)
             if not self._database.empty_log():
                 waiting.append(self._database.log)
             if stones and not waiting:
                 self._database.set_state("swept", stones[-1][-1])
-        return [*waiting, *damaged, *self._backups.kept_aside()]
+        return [*waiting, *self._backups.kept_aside()]
 
-    def _sweep_backups(self, stones: list[Any]) -> tuple[list[Path], list[Path]]:
-        waiting, damaged = [], []
+    def _sweep_backups(self, stones: list[Any]) -> list[Path]:
+        waiting, projects = [], Projects(self._database)
+        names = {id: projects.names(id) for id in {stone[2] for stone in stones}}
         try:
             with self._backups.locked():
                 for backup in self._backups.listed():
                     try:
-                        bury(backup.path, stones)
-                    except (Damaged, apsw.SQLError):
-                        damaged.append(backup.path)
+                        with suppress(Damaged), self._backups.changing(backup) as db:
+                            bury(db, stones, names)
                     except StoreFailed:
                         waiting.append(backup.path)
         except StoreFailed:
             waiting.append(self._backups.folder)
-        return waiting, damaged
+        return waiting
 
 
 def blank(db: apsw.Connection, numbers: Sequence[int]) -> None:
@@ -149,12 +151,23 @@ def changing_keywords(db: apsw.Connection, records: int) -> Iterator[None]:
     db.execute("insert into keyword (keyword, rank) values ('secure-delete', 1)")
 
 
-def bury(backup: Path, stones: list[Any]) -> None:
+def bury(db: apsw.Connection, stones: list[Any], names: dict[int, list[str]]) -> None:
     """A record that is newer than the backup gets a blank row there too, or it could return after a restore."""
-    with translated(backup), closing(connect(backup)) as db, db:
-        found = "select n from record where key = ? or id = ?"
-        numbers = {stone[1]: [n for (n,) in db.execute(found, stone[:2])] for stone in stones}
-        blank(db, [n for each in numbers.values() for n in each])
-        newer, rev = [stone for stone in stones if not numbers[stone[1]]], next_rev(db)
-        db.executemany("insert or ignore into project (name, created_at) values (?, 0)", {(s[2],) for s in newer})
-        db.executemany(STONE, [(*stone[:-1], rev) for stone in newer])
+    projects = {id: projects_named(db, each) for id, each in names.items()}
+    numbers: list[int] = []
+    newer, rev = [], next_rev(db)
+    for key, id, project, is_per_project, *fields, _ in stones:
+        rows: list[Any] = db.execute("select n, id, project from record where key = ? or id = ?", (key, id)).fetchall()
+        same = {there: n for n, its, there in rows if its == id or there in projects[project] or not is_per_project}
+        numbers += same.values()
+        lacking = [each for each in projects[project] if each not in same and (is_per_project or not same)]
+        newer += [(key, new_id() if same or rank else id, each, *fields, rev) for rank, each in enumerate(lacking)]
+    blank(db, numbers)
+    db.executemany(STONE, newer)
+
+
+def projects_named(db: apsw.Connection, names: list[str]) -> list[int]:
+    """In a backup, a project may still have an earlier name, or be the several that were later merged."""
+    if found := [id for (id,) in db.execute(KNOWN_AS, [json.dumps(names)] * 2)]:
+        return found
+    return [db.execute("insert into project (name, created_at) values (?, 0) returning id", names[:1]).get]

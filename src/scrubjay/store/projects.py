@@ -52,6 +52,11 @@ class Projects:
         """By its name, or by one that it had."""
         return next((Project(*row) for row in self._database.rows(NAMED, (name,))), None)
 
+    def names(self, id: int) -> list[str]:
+        """Its own, and then those that it had."""
+        sql = "select name from project where id = ?1 union all select name from former_name where project = ?1"
+        return [name for (name,) in self._database.rows(sql, (id,))]
+
     def epoch(self) -> int:
         """Changes when what is known of projects, or of their indexes, must be read anew."""
         return int(self._database.state("epoch"))

@@ -1,14 +1,17 @@
 """All that is stored, in any project and any state, for an export or a pass over every record."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from scrubjay.record import Record
 from scrubjay.store.database import Database
 from scrubjay.store.records import SELECT, to_record
 
+Page = list[tuple[int, bytes, Record]]
+
 PAGE = 200
+PAGE_AFTER = SELECT.replace("select n,", "select n, key,", 1) + " where n > ? order by n limit ?"
 PROJECTS = """
 select name,
     (select json_group_array(json_object('path', path, 'remote', remote, 'root', root))
@@ -29,9 +32,8 @@ class Whole:
     def last(self) -> int:
         return int(self._database.value("select ifnull(max(n), 0) from record"))
 
-    def page(self, after: int) -> list[tuple[int, bytes, Record]]:
-        sql = SELECT.replace("select n,", "select n, key,", 1) + " where n > ? order by n limit ?"
-        return [(n, key, to_record(row)) for n, key, *row in self._database.rows(sql, (after, PAGE))]
+    def page(self, after: int, size: int = PAGE) -> Page:
+        return to_page(self._database.rows(PAGE_AFTER, (after, size)))
 
     def projects(self) -> list[tuple[str, list[dict[str, Any]], list[str]]]:
         """Each one's name, checkouts and former names."""
@@ -60,3 +62,7 @@ class Whole:
                 " where src.id = ?1 and dst.id = ?3 and 'erased' not in (src.status, dst.status)",
                 links,
             )
+
+
+def to_page(rows: Iterable[Any]) -> Page:
+    return [(n, key, to_record(row)) for n, key, *row in rows]

@@ -1,23 +1,29 @@
 """Applies a new secret pattern, ours or the user's, to what is already stored."""
 
 import json
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from importlib.metadata import version
 from importlib.resources import files
 
 from pydantic import BaseModel
 
-from scrubjay.privacy import Door, key_of, screen_records
+from scrubjay.privacy import Clean, Door, key_of, screen_records
 from scrubjay.privacy.secrets import find_secrets
-from scrubjay.record import Record
 from scrubjay.settings import SecretPattern, Settings
 from scrubjay.store import Store
+from scrubjay.store.copies import revise_page
+from scrubjay.store.whole import Page
 
 # Blanking cannot be undone. A pattern that matches this is half typed or mistaken, and would shred all of memory.
 ORDINARY = (
     "The quick brown fox jumps over a lazy dog. A build failed on 2025-03-04 at line 42 of src/app.py, "
-    "so I ran `make test` again: 17 passed (OK). SPHINX OF BLACK QUARTZ, JUDGE MY VOW!"
+    "so I ran `make test` again: 17 passed (OK). SPHINX OF BLACK QUARTZ, JUDGE MY VOW! "
+    "Straightforward internationalization is in OrderRepositoryFactory and MAX_RETRY_ATTEMPTS, since commit "
+    "3f9c2ab71e04d8865b1a9c7e20f4d6b38a5c91de (3f9c2ab) of release 12.4.1, with 1048576 bytes on port 8080."
 )
+
+DATABASE = "database"
 
 
 class Progress(BaseModel):
@@ -25,6 +31,9 @@ class Progress(BaseModel):
 
     applied: set[str] = set()
     applying: set[str] = set()
+    done: set[str] = set()
+    """Of the database and its backups."""
+    file: str = ""
     after: int = 0
     changed: bool = False
 
@@ -55,35 +64,46 @@ class Scrubber:
         # A rule that is dropped no longer covers what is stored, should it come back.
         progress.applied &= set(rules)
         if (new := set(rules) - progress.applied) != progress.applying:
-            progress.applying, progress.after = new, 0
-        if new and (page := self._store.whole.page(progress.after)):
-            self._scrub(page, settings_for([rules[each] for each in new]), progress)
-        elif self._clear_copies(progress):
+            progress.applying, progress.done, progress.file = new, set(), ""
+        revise = partial(revised, settings_for([rules[each] for each in new]))
+        if file := next((each for each in self._files(progress) if each not in progress.done), None):
+            last = self._scrub(file, progress.after if file == progress.file else 0, revise, progress)
+            progress.file, progress.after = file, last or 0
+            progress.done |= set() if last else {file}
+        elif not progress.changed or self._store.empty_log():
             progress = Progress(applied=set(rules))
         self._save(progress)
         return True
 
-    def _scrub(self, page: list[tuple[int, bytes, Record]], settings: Settings, progress: Progress) -> None:
-        screened = screen_records([record for *_, record in page]) if settings.secret_detection_enabled else ()
-        pairs = [(record, Door(settings, screened=screened).readmit(record, key)) for _, key, record in page]
-        if changed := [clean for record, clean in pairs if spelled(clean.draft) != spelled(record)]:
+    def _files(self, progress: Progress) -> list[str]:
+        # Only a database that a restore replaced may hold records that this one never had.
+        copies = [each for each in self._store.backups.listed() if progress.changed or each.reason == "replaced"]
+        return [DATABASE, *(each.path.name for each in copies)] if progress.applying else []
+
+    def _scrub(self, file: str, after: int, revise: Callable[[Page], list[Clean]], progress: Progress) -> int | None:
+        """One page. Returns where the next begins."""
+        for backup in self._store.backups.listed():
+            if backup.path.name == file:
+                return revise_page(self._store.backups, backup, after, revise)
+        if file != DATABASE or not (page := self._store.whole.page(after)):
+            return None
+        if changed := revise(page):
             progress.changed = True
             self._save(progress)
             self._store.revision.rewrite(changed)
-        progress.after = page[-1][0]
-
-    def _clear_copies(self, progress: Progress) -> bool:
-        backups = self._store.backups
-        # A database that a restore replaced may hold records that this one never had.
-        if progress.changed or (progress.applying and any(each.reason == "replaced" for each in backups.listed())):
-            backups.renew()
-        return not progress.changed or self._store.empty_log()
+        return page[-1][0]
 
     def _progress(self) -> Progress:
         return Progress.model_validate_json(self._store.state("scrubbed") or "{}")
 
     def _save(self, progress: Progress) -> None:
         self._store.set_state("scrubbed", progress.model_dump_json())
+
+
+def revised(settings: Settings, page: Page) -> list[Clean]:
+    screened = screen_records([record for *_, record in page]) if settings.secret_detection_enabled else ()
+    pairs = [(record, Door(settings, screened=screened).readmit(record, key)) for _, key, record in page]
+    return [clean for record, clean in pairs if spelled(clean.draft) != spelled(record)]
 
 
 def rules_of(settings: Settings) -> dict[str, SecretPattern | None]:

@@ -6,7 +6,6 @@ import os
 import secrets
 import socket
 import time
-from contextlib import suppress
 
 import uvicorn
 
@@ -31,7 +30,6 @@ class Server(uvicorn.Server):
     def __init__(self, home: Home, service: Service, idle_seconds: float) -> None:
         self._home, self._service, self._idle_seconds = home, service, idle_seconds
         self._token, self._bind = secrets.token_urlsafe(32), service.settings.worker_bind
-        self._opened = self._database()
         self._on_disk: str | None = __version__
         self._touch()
         app = Guard(make_app(service, self._touch), self._token, self._bind)
@@ -65,7 +63,7 @@ class Server(uvicorn.Server):
             self._touch()
         idle = time.monotonic() - self._active_at > self._idle_seconds
         # Without worker.json no client can find this worker, and it would only keep the lock from another.
-        lost = counter % 10 == 0 and not (self._is_listed() and self._database() == self._opened)
+        lost = counter % 10 == 0 and (self._service.is_replaced or not self._is_listed())
         replaced = counter % 10 == 0 and self._is_replaced()
         return await super().on_tick(counter) or idle or lost or replaced
 
@@ -77,12 +75,6 @@ class Server(uvicorn.Server):
     def _is_listed(self) -> bool:
         """If home was deleted and made anew, the file is another worker's."""
         return (listed := Worker.listed(self._home)) is not None and listed.token == self._token
-
-    def _database(self) -> int | None:
-        """If the file is moved or replaced, what we went on writing would be lost with it."""
-        with suppress(OSError):
-            return self._home.database.stat().st_ino
-        return None
 
     def _touch(self) -> None:
         self._active_at = time.monotonic()
