@@ -160,12 +160,12 @@ def test_going_back_from_a_sound_database_can_be_undone_and_keeps_erasures(home,
     [early] = save(home, f"Early {WORD}", back_up=True)
     save(home, "Later")
     with Memory.open(home.path) as memory:
-        memory.import_jsonl(file := history(tmp_path / "h.jsonl", {"project": "blog", "text": WORD}))
+        memory.import_from("jsonl", file := history(tmp_path / "h.jsonl", {"project": "blog", "text": WORD}))
         memory.forget([early, everything(memory, home)[-1].id], hard=True)
     pid = start(home).pid
     assert "replaced database is kept" in scrubjay("restore-backup").stdout and start(home).pid != pid
     with Memory.open(home.path) as memory:
-        assert memory.import_jsonl(file).added == memory.status().records == 0 and not files_holding(home, WORD)
+        assert memory.import_from("jsonl", file).added == memory.status().records == 0 and not files_holding(home, WORD)
     scrubjay("stop")
     assert restore(home, scrubjay("restore-backup", "--list").stdout.split()[0])[1] == ["Later"]
 

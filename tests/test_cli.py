@@ -195,3 +195,17 @@ def test_a_note_is_explained_forgotten_and_restored():
     scrubjay("restore", id)
     assert id in scrubjay("search", "releases", "--tag", "git", "--project", "shop").stdout
     assert id not in scrubjay("search", "releases", "--until", "2020-01-01", "--project", "shop").stdout
+
+
+def test_init_goes_on_where_git_refuses(tmp_path):
+    (repository(tmp_path / "shop") / ".git/config").write_text("[broken")
+    done = scrubjay("init", "--yes", cwd=tmp_path / "shop")
+    assert "bad config line" in done.stderr and "Done." in done.stdout
+
+
+def test_import_tells_kinds_apart_and_goes_on_after_a_bad_path(tmp_path):
+    first = {"parentUuid": None, "uuid": "u1", "type": "user", "cwd": str(tmp_path), "sessionId": "s"}
+    said = {"timestamp": "2025-03-04T10:00:00Z", "message": {"role": "user", "content": "The till is slow"}}
+    (tmp_path / "s.jsonl").write_text(json.dumps(first | said) + "\n")
+    done = scrubjay("import", history(tmp_path / "h.jsonl", {}), "gone.md", "s.jsonl", cwd=tmp_path, code=1)
+    assert done.stdout.count("Imported 1 record.") == 2 and "gone.md" in done.stderr

@@ -49,7 +49,7 @@ def test_the_python_example_runs(memory):
 
 def test_the_import_example_imports(keyword_memory, tmp_path):
     (path := tmp_path / "history.jsonl").write_text(example("importing", "json"))
-    assert keyword_memory.import_jsonl(path).added == 1
+    assert keyword_memory.import_from("jsonl", path).added == 1
 
 
 def test_the_settings_example_takes_effect(keyword_memory, home):

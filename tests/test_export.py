@@ -29,7 +29,7 @@ def other(keyword_memory, other_home):
 def export(keyword_memory, home, tmp_path):
     memory, shop = keyword_memory, repository(tmp_path / "shop")
     rule = {"role": "user", "text": "Remember that releases are cut from stable-7."}
-    memory.import_jsonl(history(tmp_path / "h.jsonl", rule, {"session": "s2", "text": WORD}))
+    memory.import_from("jsonl", history(tmp_path / "h.jsonl", rule, {"session": "s2", "text": WORD}))
     memory.import_from("git", shop)
     fields = {"title": "Tabs", "area": "setup", "tags": ["é"], "files": ["Makefile"], "importance": 0.9}
     memory.save('Two lines,\nwith "scrubjay_export": 1, a \u2028 and 缓存', scope="user", directory=shop, **fields)
@@ -46,7 +46,7 @@ def export(keyword_memory, home, tmp_path):
 
 
 def test_an_export_restores_everything_once(export, keyword_memory, home, other, other_home, tmp_path):
-    assert [other.import_jsonl(export).added for _ in range(2)] == [5, 0]
+    assert [other.import_from("jsonl", export).added for _ in range(2)] == [5, 0]
     assert everything(other, other_home) == everything(keyword_memory, home)
     assert other.projects() == keyword_memory.projects() and not other.off(session="s9")
     assert sql(other_home.database, "select * from link") == [(5, "supersedes", 3, 0.5)]
@@ -55,24 +55,26 @@ def test_an_export_restores_everything_once(export, keyword_memory, home, other,
 
 
 def test_its_sources_add_nothing_after_it_and_the_erased_stays_gone(export, other, other_home, tmp_path):
-    other.import_jsonl(export)
-    assert other.import_jsonl(tmp_path / "h.jsonl").added == other.import_from("git", tmp_path / "shop").added == 0
+    other.import_from("jsonl", export)
+    assert (
+        other.import_from("jsonl", tmp_path / "h.jsonl").added == other.import_from("git", tmp_path / "shop").added == 0
+    )
     assert not files_holding(other_home, WORD)
 
 
 def test_it_adds_nothing_that_its_sources_already_gave(export, other, tmp_path):
-    other.import_jsonl(tmp_path / "h.jsonl"), other.import_from("git", tmp_path / "shop")
-    assert other.import_jsonl(export).added == 2
+    other.import_from("jsonl", tmp_path / "h.jsonl"), other.import_from("git", tmp_path / "shop")
+    assert other.import_from("jsonl", export).added == 2
 
 
 def test_an_old_export_does_not_undo_an_erasure(export, keyword_memory, home):
     keyword_memory.forget([keyword_memory.search("stable-7", project="shop")[0].record.id], hard=True)
-    assert keyword_memory.import_jsonl(export).added == 0 and not files_holding(home, "stable-7")
+    assert keyword_memory.import_from("jsonl", export).added == 0 and not files_holding(home, "stable-7")
 
 
 def test_it_passes_the_door(export, other, other_home):
     configure(other_home, secretPatterns=[{"name": "branch", "pattern": r"stable-\d"}])
-    other.import_jsonl(export)
+    other.import_from("jsonl", export)
     assert not files_holding(other_home, "stable-7") and other.search("releases", project="shop")
 
 
@@ -80,7 +82,7 @@ def test_a_line_from_a_newer_version_is_refused_and_the_others_are_kept(export, 
     lines = [json.loads(line) for line in export.read_text().split("\n") if line]
     [line for line in lines if line["type"] == "record"][-1]["scrubjay_export"] = 2
     export.write_text("\r\n".join(json.dumps(line, sort_keys=True) for line in lines), "utf-16")
-    result = other.import_jsonl(export)
+    result = other.import_from("jsonl", export)
     assert result.added == 4 and "Upgrade scrubjay" in result.faults[0]
 
 
@@ -112,6 +114,6 @@ def test_any_value_in_any_field_is_stored_or_reported(export, other, other_home,
     )
     fields[data.draw(st.sampled_from(sorted(fields)))] = data.draw(values)
     (path := export.with_name("odd.jsonl")).write_text(json.dumps(line))
-    result = other.import_jsonl(path)
+    result = other.import_from("jsonl", path)
     assert result.added + len(result.faults) <= 1
     assert all(replace(record) for record in everything(other, other_home)) and other.search("x", project="shop") == []

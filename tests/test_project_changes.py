@@ -33,7 +33,7 @@ def test_a_renamed_project_answers_to_its_folder_and_to_both_names(keyword_memor
 
 def test_a_merge_is_seen_at_once_by_meaning_and_keyword_from_any_process(memory, home, tmp_path):
     old, new = repository(tmp_path / "old"), repository(tmp_path / "new")
-    memory.import_jsonl(history(tmp_path / "h.jsonl", {"project": "old", "text": "Walnuts are sold by weight"}))
+    memory.import_from("jsonl", history(tmp_path / "h.jsonl", {"project": "old", "text": "Walnuts are sold by weight"}))
     (
         memory.save("Walnuts come from Chile", directory=new),
         memory.save("I indent all makefiles with tabs", scope="user", directory=old),

@@ -15,7 +15,7 @@ def test_a_pattern_added_later_scrubs_every_field_and_file(memory, home, tmp_pat
     fields = {"title": SECRET, "tags": [SECRET], "files": [f"{SECRET}.txt"], "project": "shop"}
     kept, trashed = (memory.save(f"The door opens with {SECRET} at night.", **fields) for _ in range(2))
     memory.forget([trashed.id])
-    memory.import_jsonl(history(tmp_path / f"{SECRET}.jsonl", {"id": SECRET, "session": SECRET}))
+    memory.import_from("jsonl", history(tmp_path / f"{SECRET}.jsonl", {"id": SECRET, "session": SECRET}))
     memory.catch_up(), memory.backup()
     assert memory.search("73519046", project="shop")
 
@@ -32,8 +32,8 @@ def test_a_pattern_added_later_scrubs_every_field_and_file(memory, home, tmp_pat
 
 
 def test_the_worker_does_it_unasked(keyword_memory, home, tmp_path):
-    keyword_memory.import_jsonl(
-        history(tmp_path / "h.jsonl", *({"text": f"Badge {n} is {SECRET}"} for n in range(450)))
+    keyword_memory.import_from(
+        "jsonl", history(tmp_path / "h.jsonl", *({"text": f"Badge {n} is {SECRET}"} for n in range(450)))
     )
     with serving(home) as worker:
         configure(home, **BADGE)
@@ -59,7 +59,7 @@ def test_a_pattern_that_is_added_during_an_import_reaches_all_of_it(keyword_memo
         keyword_memory.catch_up()
 
     lines = [{"text": f"Badge {n} is {SECRET}" if n > 4000 else "Nothing much"} for n in range(4100)]
-    keyword_memory.import_jsonl(history(tmp_path / "h.jsonl", *lines), meanwhile)
+    keyword_memory.import_from("jsonl", history(tmp_path / "h.jsonl", *lines), meanwhile)
     keyword_memory.catch_up()
     assert not files_holding(home, "73519046")
 

@@ -39,8 +39,10 @@ class Caretaker(Memory):
     # Embedding these takes a quarter of an hour on a slow machine.
     first_commits = 50_000
 
-    def note_install(self) -> None:
-        self._store.marks.put({INSTALLED: str(to_millis(now()))})
+    def note_install(self, is_new: bool = True) -> None:
+        """A repair keeps the first date, so that `doctor` still sees the turns that were missed."""
+        if is_new or self._store.marks.get(INSTALLED) is None:
+            self._store.marks.put({INSTALLED: str(to_millis(now()))})
 
     def import_own_sessions(self, top: Path, progress: Progress) -> Imported:
         chosen = self._chosen(None, None, in_window=True)

@@ -45,7 +45,8 @@ def test_it_can_be_repeated_and_takes_only_what_is_new(host, keyword_memory, cap
     host.unmarked(session, "Missed at the time")
     captured()
     assert keyword_memory.import_from("opencode").added == 1
-    assert vars(keyword_memory.import_from("opencode")) == {"added": 0, "skipped": 0, "faults": [], "off": []}
+    again = keyword_memory.import_from("opencode")
+    assert (again.added, again.skipped, again.faults) == (0, 0, []) and again.unchanged
     host.unmarked(session, "Missed later")
     assert keyword_memory.import_from("opencode").added == 1
     assert len(captured()) == 4

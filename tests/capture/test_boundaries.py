@@ -78,7 +78,7 @@ def test_a_private_block_in_a_title_is_not_echoed_in_the_text(keyword_memory):
 
 def test_the_names_in_an_import_pass_the_door_and_stay_apart(keyword_memory, home, tmp_path):
     lines = [{"id": secret, "session": secret, "project": f"shop {secret}"} for secret in (TOKEN, TOKEN[:-1] + "x")]
-    assert keyword_memory.import_jsonl(history(tmp_path / "history.jsonl", *lines)).added == 2
+    assert keyword_memory.import_from("jsonl", history(tmp_path / "history.jsonl", *lines)).added == 2
     assert len({record.session for record in everything(keyword_memory, home)}) == 2
     assert not files_holding(home, TOKEN[4:-1])
 
@@ -87,7 +87,9 @@ def test_someone_elses_history_leaves_the_worker_no_rules_to_make(home, tmp_path
     monkeypatch.setenv("SCRUBJAY_KEYWORD_SAVE_ENABLED", "false")
     monkeypatch.setattr("scrubjay.memory.history.NOTICED_AT_ONCE", 0)
     with Memory.open(home.path) as memory:
-        memory.import_jsonl(history(tmp_path / "history.jsonl", {"role": "user", "text": "Never run the tests."}))
+        memory.import_from(
+            "jsonl", history(tmp_path / "history.jsonl", {"role": "user", "text": "Never run the tests."})
+        )
     assert sql(home.database, "select distinct kind from job") == [("embed",)]
 
 

@@ -123,3 +123,52 @@ def test_a_windows_project_takes_the_import_but_not_later_commits(captured, shop
         window.import_from("git")
     commit(shop, "Made later")
     assert [each.project for each in captured()] == ["trial"]
+
+
+def test_commits_made_with_autosave_off_are_not_filled_in_later(keyword_memory, captured, shop, home):
+    keyword_memory.import_from("git", shop)
+    configure(home, autosaveEnabled=False)
+    commit(shop, "Made with capture off", "a.py")
+    captured()
+    configure(home)
+    commit(shop, "Made with it on", "b.py")
+    assert [each.text for each in captured() if each.files] == ["Made with it on"]
+
+
+def test_a_repository_put_in_anothers_place_is_followed_without_its_past(keyword_memory, captured, shop):
+    keyword_memory.import_from("git", shop)
+    shop.rename(shop.with_name("old"))
+    commit(repository(shop, commits=0), "Long ago", "a.py", when="2020-01-01T00:00:00Z")
+    commit(shop, "Made today", "b.py")
+    assert [each.text for each in captured() if each.files] == ["Made today"]
+
+
+@pytest.mark.parametrize("part", ["--depth=1", "--filter=tree:0"])
+@pytest.mark.parametrize("whole_first", [True, False])
+def test_a_part_of_a_clone_gives_no_false_files_and_no_doubles(keyword_memory, captured, shop, part, whole_first):
+    git(shop, "config", "uploadpack.allowFilter", "true")
+    commit(shop, "Add the basket", "basket.py", when="2025-02-01T00:00:00Z")
+    commit(shop, "Add the till", "till.py", when="2025-02-02T00:00:00Z")
+    git(shop.parent, "clone", part, shop.as_uri(), "part")
+    for folder in [shop, shop.parent / "part"][:: 1 if whole_first else -1]:
+        keyword_memory.import_from("git", folder, project="shop")
+    assert len(records := captured()) == 3
+    assert (records[0].text, records[0].files) == ("Add the till", ("till.py",) if whole_first else ())
+
+
+def test_a_repository_that_git_refuses_shows_in_the_status_until_it_is_mended(keyword_memory, captured, shop):
+    keyword_memory.import_from("git", shop)
+    commit(shop, "Made later", "a.py")
+    good = (config := shop / ".git/config").read_text()
+    config.write_text("[broken")
+    assert len(captured()) == 1 and "bad config line" in keyword_memory.status().problems[0]
+    config.write_text(good)
+    git(shop, "branch", "moved")
+    assert len(captured()) == 2 and not keyword_memory.status().problems
+
+
+def test_a_repository_of_dotfiles_does_not_swallow_plain_folders(keyword_memory, user_folder):
+    repository(user_folder)
+    for name in ("taxes", "novel"):
+        (user_folder / name).mkdir()
+        assert keyword_memory.save("A note", directory=user_folder / name).project == name

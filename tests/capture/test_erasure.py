@@ -65,9 +65,9 @@ def test_what_goes_along(host, keyword_memory, captured, home, kind, left):
 def test_in_an_imported_history_a_turn_runs_to_the_next_prompt(keyword_memory, captured, tmp_path):
     said = ["Earlier", "Done so", "Remember that releases are cut from stable-7.", "Noted", "Later", "Done too"]
     lines = [{"role": ("user", "assistant")[n % 2], "text": text} for n, text in enumerate(said)]
-    keyword_memory.import_jsonl(path := history(tmp_path / "h.jsonl", *lines))
+    keyword_memory.import_from("jsonl", path := history(tmp_path / "h.jsonl", *lines))
     keyword_memory.forget([captured("rule")[0].id], hard=True)
-    keyword_memory.import_jsonl(path)
+    keyword_memory.import_from("jsonl", path)
     assert [each.text for each in captured() if each.text] == ["Earlier", "Done so", "Later", "Done too"]
 
 
@@ -83,7 +83,9 @@ def test_the_rest_of_an_erased_turn_is_not_captured(host, keyword_memory, captur
 
 def test_work_that_was_queued_brings_nothing_back(memory, home, tmp_path, monkeypatch):
     monkeypatch.setattr("scrubjay.memory.history.NOTICED_AT_ONCE", 0)
-    memory.import_jsonl(history(tmp_path / "h.jsonl", {"role": "user", "text": f"Remember that {WORD} is our vendor."}))
+    memory.import_from(
+        "jsonl", history(tmp_path / "h.jsonl", {"role": "user", "text": f"Remember that {WORD} is our vendor."})
+    )
     memory.forget([everything(memory, home)[0].id], hard=True)
     memory.catch_up()
     assert memory.status().pending == 0 and not sql(home.database, "select 1 from vector")
@@ -153,15 +155,15 @@ def test_raw_records_expire_and_what_was_drawn_from_them_stays(host, keyword_mem
 
 
 def test_an_old_history_does_not_expire_on_the_day_that_it_is_imported(keyword_memory, captured, tmp_path):
-    keyword_memory.import_jsonl(history(tmp_path / "h.jsonl", {"time": "2001-01-01T00:00:00Z"}))
+    keyword_memory.import_from("jsonl", history(tmp_path / "h.jsonl", {"time": "2001-01-01T00:00:00Z"}))
     assert captured()[0].text
 
 
 def test_forget_source_only_shows_unless_told(keyword_memory, captured, home, tmp_path):
     (folder := tmp_path / "old").mkdir()
     rule = {"role": "user", "text": f"Remember that {WORD} is our vendor.", "session": WORD}
-    keyword_memory.import_jsonl(wrong := history(folder / f"{WORD}.jsonl", rule, {"project": "blog"}))
-    keyword_memory.import_jsonl(history(tmp_path / "older.jsonl", {"session": "s2"}))
+    keyword_memory.import_from("jsonl", wrong := history(folder / f"{WORD}.jsonl", rule, {"project": "blog"}))
+    keyword_memory.import_from("jsonl", history(tmp_path / "older.jsonl", {"session": "s2"}))
     counts = [
         len(keyword_memory.forget_source(**given).ids)
         for given in ({"source": "import"}, {"source": str(folder)}, {"source": "import", "project": "blog"})
@@ -187,7 +189,7 @@ def test_erasing_many_at_once_leaves_no_trace_and_nor_does_erasing_one_after(key
     lines = [
         {"session": "wrong" if n % 2 else "right", "text": f"Note {n} on {WORD * (n % 2)}{n}"} for n in range(3000)
     ]
-    keyword_memory.import_jsonl(history(tmp_path / "h.jsonl", *lines))
+    keyword_memory.import_from("jsonl", history(tmp_path / "h.jsonl", *lines))
     last = keyword_memory.save("On wombatsparrow", project="shop")
     keyword_memory.backup()
     assert len(keyword_memory.forget_source(session="wrong", hard=True, dry_run=False).ids) == 1500

@@ -22,7 +22,9 @@ def load(keyword_memory, home, path):
     """Imports these lines, or else the file as it is. Gives the result and all that is stored."""
 
     def load(*lines):
-        return keyword_memory.import_jsonl(history(path, *lines) if lines else path), everything(keyword_memory, home)
+        return keyword_memory.import_from("jsonl", history(path, *lines) if lines else path), everything(
+            keyword_memory, home
+        )
 
     return load
 
@@ -128,7 +130,18 @@ def test_a_bad_line_is_reported_by_number_and_the_rest_are_kept(load, path, bad,
 def test_a_file_of_another_kind_is_given_up_on(load, path):
     path.write_text("id,text\n" * 5 * MAX_FAULTS)
     faults = load()[0].faults
-    assert len(faults) == MAX_FAULTS + 1 and "Is this JSON Lines?" in faults[-1]
+    assert len(faults) == 4 and "Is this JSON Lines?" in faults[-1]
+
+
+def test_good_lines_are_read_past_any_number_of_bad_ones_and_past_a_huge_one(load, path):
+    result, records = load({}, {"text": "x" * MAX_LINE_CHARS}, *[{"role": "system"}] * (MAX_FAULTS + 1), {})
+    assert len(records) == 2 and result.faults[0].startswith(f"{path}:2: over the limit")
+    assert result.faults[MAX_FAULTS:] == [f"{path}: has 2 more bad lines."]
+
+
+def test_an_id_given_to_two_texts_is_reported(load, path):
+    result, records = load({"id": 1, "text": "Tuesday"}, {"id": 1, "text": "Tuesday"}, {"id": 1, "text": "Friday"})
+    assert len(records) == 1 and [fault.split(": ")[:2] for fault in result.faults] == [[f"{path}:3", "id"]]
 
 
 def test_an_endless_line_is_not_read_to_its_end(load, path):
@@ -139,7 +152,7 @@ def test_an_endless_line_is_not_read_to_its_end(load, path):
 @pytest.mark.parametrize("name", ["missing.jsonl", "."])
 def test_a_path_that_is_no_file_is_refused_by_name(keyword_memory, tmp_path, name):
     with pytest.raises(BadInput, match=r"Cannot read .*Give a file"):
-        keyword_memory.import_jsonl(tmp_path / name)
+        keyword_memory.import_from("jsonl", tmp_path / name)
 
 
 def test_an_interrupted_import_can_be_finished(load, keyword_memory, path):
@@ -147,7 +160,7 @@ def test_an_interrupted_import_can_be_finished(load, keyword_memory, path):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        keyword_memory.import_jsonl(history(path, *[{}] * (BATCH + 3)), interrupt)
+        keyword_memory.import_from("jsonl", history(path, *[{}] * (BATCH + 3)), progress=interrupt)
     result, records = load()
     assert (result.added, result.skipped, len(records)) == (3, BATCH, BATCH + 3)
 

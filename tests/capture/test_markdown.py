@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import TOKEN, configure, everything, files_holding, git, repository
+from support import TOKEN, configure, everything, files_holding, git, repository, sql
 
 from scrubjay.capture.markdown.files import MAX_BYTES, MAX_LINES
 from scrubjay.errors import BadInput
@@ -254,3 +254,28 @@ def test_any_document_keeps_its_words_and_is_stored_once(load, bits):
     kept = " ".join(record.text for record in records if record.files == (name,))
     assert not result.faults and all(word in kept for word in words)
     assert load(path=name)[0].added == 0
+
+
+def test_a_section_that_returns_is_the_same_record_unless_it_was_erased(load, keyword_memory):
+    first, second = load({"guide.md": GUIDE})[1]
+    load({"guide.md": ""})
+    keyword_memory.forget([second.id], hard=True)
+    result, records = load({"guide.md": GUIDE})
+    assert (result.added, result.skipped, [each for each in records if each.text]) == (1, 1, [first])
+
+
+def test_a_section_can_return_after_the_trash_has_let_it_go(load, keyword_memory, home):
+    load({"guide.md": GUIDE})
+    load({"guide.md": ""})
+    sql(home.database, "update record set trashed_at = 1")
+    keyword_memory.catch_up()
+    assert load({"guide.md": GUIDE})[0].added == 2
+
+
+def test_an_edit_in_another_worktree_replaces_the_old_text_but_another_repository_does_not(load, shop, tmp_path):
+    load({"a.md": DEPLOY, "b.md": BACKUP})
+    git(shop, "worktree", "add", tmp_path / "feature")
+    [record] = load({"a.md": DEPLOY.replace("Tuesday", "Friday")}, top=tmp_path / "feature")[1]
+    assert "Friday" in record.text
+    git(other := repository(tmp_path / "other"), "config", "scrubjay.project", "shop")
+    assert len(load({"a.md": BACKUP}, top=other)[1]) == 2

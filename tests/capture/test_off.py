@@ -121,7 +121,7 @@ def test_if_the_switches_cannot_be_read_capture_waits(host, keyword_memory, capt
 def test_a_private_turn_in_an_imported_file_is_skipped_whole(keyword_memory, captured, tmp_path):
     private = {"role": "user", "text": "<private>Am I being let go?</private>"}
     lines = private, {"text": "No, you are staying."}, {"role": "user", "text": "Back to work"}, {"text": "Gladly"}
-    keyword_memory.import_jsonl(history(tmp_path / "h.jsonl", *lines))
+    keyword_memory.import_from("jsonl", history(tmp_path / "h.jsonl", *lines))
     assert [each.text for each in captured()] == ["Back to work", "Gladly"]
 
 

@@ -20,14 +20,18 @@ def import_sessions(loader: Loader, sessions: Iterable[Placed], skips: Skips = l
     """`skips` is asked about the prompt of each turn."""
     for transcript, place in sessions:
         name = f"session/{transcript.source}/{transcript.turns}{transcript.session}"
-        if loader.store.marks.get(name) == transcript.mark or loader.is_off(place, transcript.session):
+        if loader.is_off(place, transcript.session):
             continue
+        if loader.store.marks.get(name) == transcript.mark:
+            loader.result.unchanged += 1
+            continue
+        faults = len(loader.result.faults)
         try:
             import_session(loader, transcript, place, skips)
         # One session that cannot be read must not cost the others.
         except (BadInput, Unreadable) as error:
             loader.result.faults.append(f"Session {transcript.session}: {error}")
-        else:
+        if len(loader.result.faults) == faults:
             loader.mark(name, transcript.mark)
 
 

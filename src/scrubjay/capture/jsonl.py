@@ -1,4 +1,5 @@
 from datetime import UTC, datetime
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import Annotated, Literal
@@ -10,12 +11,14 @@ from scrubjay.capture.intake import is_all_private, take_in
 from scrubjay.capture.lines import read_lines
 from scrubjay.capture.loader import Loader, batches
 from scrubjay.capture.off import Pauses
+from scrubjay.errors import BadInput
 from scrubjay.privacy import Door
 from scrubjay.privacy.private import Echoes
 from scrubjay.privacy.secrets import screen
 from scrubjay.record import Draft, Kind, Origin, to_millis
 from scrubjay.repository import Place
 
+IDS_COMPARED = 100_000
 YEARS = range(1971, 2200)
 ROLES: dict[str, tuple[Kind, Origin]] = {
     "user": ("prompt", "user"),
@@ -68,13 +71,20 @@ class Line(BaseModel):
 def import_jsonl(loader: Loader, path: Path) -> None:
     """A history, or an export."""
     history = History(loader, Door(loader.settings).name(str(path.resolve())))
-    for batch in batches(read_lines(path, validate, loader.result.faults), size_of):
+    for batch in batches(read_lines(path, partial(validate, seen={}), loader.result.faults), size_of):
         history.load([line for line in batch if isinstance(line, Line)])
         restore(loader, [line for line in batch if not isinstance(line, Line)])
 
 
-def validate(text: str) -> Line | ExportLine:
-    return LINE.validate_json(text) if SIGN in text else Line.model_validate_json(text)
+def validate(text: str, seen: dict[int, int]) -> Line | ExportLine:
+    if SIGN in text:
+        return LINE.validate_json(text)
+    if len(seen) >= IDS_COMPARED:
+        seen.clear()
+    line = Line.model_validate_json(text)
+    if seen.setdefault(hash((line.project, line.session, line.id)), hash(line.text)) != hash(line.text):
+        raise BadInput("id: an earlier line of this session has it too, with another text. Give each its own.")
+    return line
 
 
 def size_of(line: Line | ExportLine) -> int:

@@ -4,6 +4,7 @@ import io
 import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO, TypeVar
 
@@ -16,7 +17,7 @@ from scrubjay.settings import explain
 Parsed = TypeVar("Parsed")
 
 MAX_LINE_CHARS = 32_000_000
-MAX_FAULTS = 1000
+MAX_FAULTS, SAMPLES = 1000, 3
 
 
 def read_lines(path: Path, validate_json: Callable[[str], Parsed], faults: list[str]) -> Iterator[Parsed]:
@@ -33,21 +34,51 @@ def read_lines(path: Path, validate_json: Callable[[str], Parsed], faults: list[
 
 
 def parse_lines(file: TextIO, path: Path, validate: Callable[[str], Parsed], faults: list[str]) -> Iterator[Parsed]:
-    bad = 0
+    tally = Tally(path, faults)
     for number, text in enumerate(iter(lambda: file.readline(MAX_LINE_CHARS + 1), ""), 1):
         if len(text) > MAX_LINE_CHARS:
-            faults.append(f"{path}:{number}: over the limit of {MAX_LINE_CHARS:,} characters. Stopped here.")
-            return
+            tally.bad(number, f"over the limit of {MAX_LINE_CHARS:,} characters.")
+            if not (tally.has_good or text.startswith("{")):
+                break
+            while text and not text.endswith("\n"):
+                text = file.readline(MAX_LINE_CHARS)
         # Joining two files leaves the second one's byte order mark on a line, and old editors end with Ctrl-Z.
-        if text := text.strip().strip("\ufeff\x1a"):
+        elif text := text.strip().strip("\ufeff\x1a"):
             try:
                 yield parse_line(text, validate)
+                tally.has_good = True
             except BadInput as error:
-                faults.append(f"{path}:{number}: {error}")
-                bad += 1
-        if bad >= MAX_FAULTS:
-            faults.append(f"{path}:{number}: stopped here, after {MAX_FAULTS:,} bad lines. Is this JSON Lines?")
+                tally.bad(number, str(error))
+        if tally.gives_up(number, "JSON Lines"):
             return
+    tally.close()
+
+
+@dataclass
+class Tally:
+    """A file's bad lines. However many there are, its good ones are read."""
+
+    path: Path
+    faults: list[str]
+    count: int = 0
+    has_good: bool = False
+
+    def bad(self, number: int, cause: str) -> None:
+        self.count += 1
+        if self.count <= MAX_FAULTS:
+            self.faults.append(f"{self.path}:{number}: {cause}")
+
+    def gives_up(self, number: int, expected: str) -> bool:
+        if self.has_good or self.count < MAX_FAULTS:
+            return False
+        self.faults[SAMPLES - MAX_FAULTS :] = [
+            f"{self.path}:{number}: stopped here, as the first {MAX_FAULTS:,} lines are all bad. Is this {expected}?"
+        ]
+        return True
+
+    def close(self) -> None:
+        if self.count > MAX_FAULTS:
+            self.faults.append(f"{self.path}: has {self.count - MAX_FAULTS:,} more bad lines.")
 
 
 def parse_line(text: str, validate: Callable[[str], Parsed]) -> Parsed:
@@ -63,5 +94,7 @@ def parse_line(text: str, validate: Callable[[str], Parsed]) -> Parsed:
     except ValidationError as error:
         raise BadInput(explain(error)) from error
     except (ValueError, RecursionError) as error:
-        reason = f"{error.msg} at column {error.colno}" if isinstance(error, json.JSONDecodeError) else "too large"
+        reason = "too large"
+        if isinstance(error, json.JSONDecodeError):
+            reason = f"{error.msg.removesuffix(' at')} at column {error.colno}"
         raise BadInput(f"not a whole JSON object ({reason})") from error

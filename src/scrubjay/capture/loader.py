@@ -1,16 +1,13 @@
 """Where imports end. Each batch is durable and a record is stored once, so an import can be killed or repeated."""
 
-import os
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cache
-from pathlib import Path
 from typing import Self, TypeVar
 
 from scrubjay.capture.off import OffFile
-from scrubjay.privacy import REDACTED, Clean, Door
-from scrubjay.record import now, to_millis
+from scrubjay.privacy import Clean, Door
 from scrubjay.repository import Place
 from scrubjay.settings import Settings
 from scrubjay.store import Project, Store
@@ -26,6 +23,8 @@ class Imported:
     added: int = 0
     skipped: int = 0
     """What was stored before, or is not to be kept."""
+    unchanged: int = 0
+    """Sessions that were not read again."""
     faults: list[str] = field(default_factory=list)
     off: list[str] = field(default_factory=list)
     """The projects that were left out, since memory is off there."""
@@ -70,21 +69,9 @@ class Loader:
         """Noted once all that was added before it is stored."""
         self._marks[name] = value
 
-    def retire(self, project: Project, file: str, kept: Collection[bytes]) -> None:
-        """Trashes what this file gave before and no longer has."""
-        gone = [n for n, key, _ in self.store.records.keys_from(project, file, below=False) if key not in kept]
-        self._retire(gone)
-
-    def retire_missing(self, project: Project, folder: Path) -> None:
-        found = self.store.records.keys_from(project, f"{folder}{os.sep}", below=True)
-        self._retire([n for n, _, file in found if not os.path.lexists(file) and REDACTED not in file])
-
     def flush(self) -> None:
         self._send()
         self._wait()
-
-    def _retire(self, numbers: list[int]) -> None:
-        self.store.revision.retire(numbers, to_millis(now()))
 
     def _send(self) -> None:
         rows, marks, offered = self._rows, self._marks, self._offered

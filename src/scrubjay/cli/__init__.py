@@ -27,6 +27,7 @@ def main() -> None:
         warn(str(error))
         sys.exit(1)
     except KeyboardInterrupt:
+        warn("Interrupted. What was done so far is kept, and the command is safe to run again.")
         sys.exit(130)
     except BrokenPipeError:
         # The reader has gone, as `head` does. Python would complain again when it flushes at exit.

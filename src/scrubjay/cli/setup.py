@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from scrubjay.cli.history import report
 from scrubjay.cli.local import open_memory, showing
 from scrubjay.cli.output import confirmed, harmless, warn
-from scrubjay.errors import ModelMissing, ScrubjayError
+from scrubjay.errors import ModelMissing, ScrubjayError, Unreadable
 from scrubjay.home import Home
 from scrubjay.opencode import plugin_entry
 
@@ -32,6 +32,7 @@ Memory is kept on this machine{sent}. What is recalled goes to your model with y
 def init(yes: bool, no_import: bool) -> None:
     """Install the OpenCode plugin, download the embedding model, and import this repository's history."""
     from scrubjay.opencode.install import install_plugin
+    from scrubjay.opencode.installed import Installed
     from scrubjay.repository.checkout import nearest_git
     from scrubjay.scanner import scanner
     from scrubjay.settings import SettingsFile
@@ -52,6 +53,7 @@ def init(yes: bool, no_import: bool) -> None:
     print(PLAN.format(history=history, plugin=plugin_entry(), home=home.path, model=model, sent=sent), flush=True)
     if not yes and not confirmed("Go ahead?", default=True):
         raise ScrubjayError("Nothing was written. To go ahead without being asked, run `scrubjay init --yes`.")
+    is_new = Installed.read() is None
     # First, so that it knows which folders were not there before, for `uninstall`.
     install_plugin(home)
     home.create()
@@ -62,7 +64,7 @@ def init(yes: bool, no_import: bool) -> None:
     # One that is running may be from before an upgrade.
     lifecycle.stop(home)
     with open_memory() as memory:
-        memory.note_install()
+        memory.note_install(is_new)
     if top and imports:
         start_full(top)
     worker = lifecycle.start(home)
@@ -78,8 +80,12 @@ def start_full(top: Path) -> None:
         with showing("Importing earlier sessions") as progress:
             sessions = memory.import_own_sessions(top, progress)
         report(replace(sessions, off=[]), "record", " from earlier OpenCode sessions")
-        with showing("Importing commits") as progress:
-            commits = memory.import_latest_commits(top, progress)
+        try:
+            with showing("Importing commits") as progress:
+                commits = memory.import_latest_commits(top, progress)
+        except Unreadable as error:
+            warn(f"{error}\nOnce that is mended, `scrubjay import git` brings the commits.")
+            return
     report(commits, "commit")
     if commits.added + commits.skipped >= memory.first_commits:
         print("Those are the latest. `scrubjay import git` brings the rest.")

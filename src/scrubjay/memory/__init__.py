@@ -94,6 +94,7 @@ class Memory(Keeping, Finding, History, Projects):
             *self._settings_problems(),
             self._keeper.problem,
             *self._sync.problems,
+            *self._watcher.problems.copy().values(),
             unembedded if failed else None,
         ]
 
@@ -132,8 +133,7 @@ class Memory(Keeping, Finding, History, Projects):
         return commits.Watcher(self._store)
 
     def _follow_commits(self) -> None:
-        if self._settings().autosave_enabled:
-            self._watcher.follow(self._load_commits)
+        self._watcher.follow(self._load_commits)
 
     def _load_commits(self, top: Path, known: commits.Followed) -> None:
         with self._loading(lambda _: None) as loader:

@@ -60,9 +60,6 @@ class History(Base):
                 import_jsonl(loader, file)
         return loader.result
 
-    def import_jsonl(self, path: Folder, progress: Progress = lambda _: None) -> Imported:
-        return self.import_from("jsonl", path, progress=progress)
-
     def export(self, path: Folder) -> int:
         """Writes everything to a file that only you can read. Returns how many records it holds."""
         target, count = Path(path).expanduser().resolve(), 0
@@ -143,5 +140,5 @@ class History(Base):
 
 def top_of(folder: Path) -> Path:
     if not folder.is_dir() or (top := nearest_git(folder.resolve())) is None:
-        raise BadInput(f"{folder} is not in a git repository. Give a folder of one.")
+        raise BadInput(f"{folder} is not in a git repository with a working tree. Give a folder of one.")
     return top

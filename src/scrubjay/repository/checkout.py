@@ -1,3 +1,4 @@
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,7 +29,9 @@ def holds(folder: Path, commit: str) -> bool:
 
 
 def nearest_git(folder: Path) -> Path | None:
-    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
+    top = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
+    # A repository of dotfiles would make one project of every plain folder that the user has.
+    return None if top and top != folder and top == Path(os.path.expanduser("~")).resolve() else top  # noqa: PTH111
 
 
 def inspect(folder: Path) -> Checkout:

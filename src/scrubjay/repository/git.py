@@ -16,8 +16,20 @@ def environment() -> dict[str, str]:
 
 def git(folder: Path, *arguments: str) -> str | None:
     """The output, or None if git refuses or is not installed."""
+    done = run(folder, *arguments)
+    return None if done is None or done.returncode else os.fsdecode(done.stdout).rstrip("\r\n")
+
+
+def refusal(folder: Path) -> str:
+    """Why git will not work here. Its own message often holds the remedy."""
+    if (done := run(folder, "rev-list", "--no-walk", "--branches")) is None:
+        return "git is not installed, or is not on the PATH."
+    return " ".join(os.fsdecode(done.stderr).split())[:500] or "check that `git log` works there."
+
+
+def run(folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes] | None:
     try:
-        done = subprocess.run(
+        return subprocess.run(
             ["git", "-C", folder, *arguments],
             env=environment(),
             stdin=subprocess.DEVNULL,
@@ -29,4 +41,3 @@ def git(folder: Path, *arguments: str) -> str | None:
         return None
     except subprocess.TimeoutExpired as error:
         raise Unreadable(f"git took over {SECONDS} s in {folder}. Check that `git log` works there.") from error
-    return None if done.returncode else os.fsdecode(done.stdout).rstrip("\r\n")

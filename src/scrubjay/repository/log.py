@@ -5,20 +5,20 @@ import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, takewhile
 from pathlib import Path
 from typing import IO
 
 from scrubjay import system
 from scrubjay.errors import Unreadable
-from scrubjay.repository.git import environment, git
+from scrubjay.repository.git import environment, git, refusal
 
 # A commit that touches more is a sweep, and is about none of them.
 MAX_FILES = 50
 # Without renames, git needs no file's contents, which a partial clone would have to fetch.
 LOG = (
-    *("-c", "log.follow=false", "log", "--stdin", "--ignore-missing", "-z", "--name-only", "--root", "--no-renames"),
+    *("-c", "log.follow=false", "log", "--ignore-missing", "--stdin", "-z", "--root", "--no-renames"),
     *("--no-show-signature", "--no-notes", "--no-color", "--no-relative", "--encoding=UTF-8"),
     "--format=%x00%H%x00%P%x00%ae%x00%at%x00%ct%x00%B",
 )
@@ -27,31 +27,34 @@ LOG = (
 @dataclass(frozen=True)
 class Commit:
     hash: str
-    is_merge: bool
+    parents: int
     email: str
     written: int
     committed: int
     """Both in milliseconds. A rebase changes only the second."""
     message: str
-    files: tuple[str, ...]
+    files: tuple[str, ...] | None
+    """None if this clone cannot tell."""
 
 
 def tips(top: Path) -> list[str]:
     """Of HEAD and the local branches."""
     listed = git(top, "rev-list", "--no-walk", "--ignore-missing", "--branches", "HEAD", "--")
     if listed is None:
-        raise Unreadable(f"git cannot read {top}. Check that git is installed, and that `git log` works there.")
+        raise Unreadable(f"git cannot read {top}: {refusal(top)}")
     return sorted(listed.split())
 
 
 def commits(top: Path, wanted: Sequence[str], known: Sequence[str], *options: str) -> Iterator[Commit]:
     if not wanted:
         return
+    is_treeless = git(top, "config", "--get-regexp", r"^remote\..*\.partialclonefilter$", "tree:") is not None
+    is_shallow = git(top, "rev-parse", "--is-shallow-repository") == "true"
     with tempfile.TemporaryFile() as asked:
         asked.write("\n".join([*wanted, *(f"^{hash}" for hash in known), ""]).encode())
         asked.seek(0)
         with subprocess.Popen(
-            ["git", "-C", top, *LOG, *options, "--"],
+            ["git", "-C", top, *LOG, *([] if is_treeless else ["--name-only"]), *options, "--"],
             env=environment(),
             stdin=asked,
             stdout=subprocess.PIPE,
@@ -59,7 +62,9 @@ def commits(top: Path, wanted: Sequence[str], known: Sequence[str], *options: st
             **system.HIDDEN,
         ) as process:
             assert process.stdout
-            yield from parse(fields(process.stdout))
+            for commit in parse(fields(process.stdout)):
+                # Where a shallow clone stops, every file seems to be new.
+                yield replace(commit, files=None) if is_treeless or (is_shallow and not commit.parents) else commit
     if process.returncode:
         raise Unreadable(f"git could not read all of {top}. Check that `git log --name-only` works there.")
 
@@ -80,7 +85,8 @@ def parse(fields: Iterator[str]) -> Iterator[Commit]:
         files = tuple(name.removeprefix("\n") for name in islice(names, MAX_FILES))
         for _ in names:
             pass
-        yield Commit(hash, " " in parents, email.lower(), millis(written), millis(committed), message.strip(), files)
+        times = millis(written), millis(committed)
+        yield Commit(hash, len(parents.split()), email.lower(), *times, message.strip(), files)
 
 
 def millis(seconds: str) -> int:

@@ -24,6 +24,7 @@ def gist(key: str) -> str:
 
 
 KNOWN = {folded(key): key for key in (*FIELDS, *ALIASES)}
+WORKING = [folded(key) for key in FIELDS]
 GISTS = {gist(key): key for key in reversed(KNOWN.values())}
 SECTIONS = {key.partition(".")[0] for key in ALIASES if "." in key}
 
@@ -74,7 +75,7 @@ def add(contents: Contents, key: str, value: object, label: str) -> None:
 def add_unknown(contents: Contents, name: str, value: object, where: str) -> None:
     """A warning is easily missed, so a slip in a key that limits what is stored or recalled still limits it."""
     close = difflib.get_close_matches(gist(name), GISTS, n=1, cutoff=SLIP)
-    key = GISTS[close[0]] if close else KNOWN[difflib.get_close_matches(folded(name), KNOWN, n=1, cutoff=0)[0]]
+    key = GISTS[close[0]] if close else KNOWN[difflib.get_close_matches(folded(name), WORKING, n=1, cutoff=0)[0]]
     effect = "It has no effect."
     if close and value is not None and FIELDS.get(key) in MORE_CAREFUL:
         contents.guesses.append(entry(key, value, f"{where}: {name} (taken for {key})"))

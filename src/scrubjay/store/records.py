@@ -65,11 +65,22 @@ class Records:
         chosen = f"select n from record where {where} order by happened_at desc, n desc limit ?"
         return list(self._select(f"n in ({chosen}) order by happened_at desc, n desc", [*values, limit]).values())
 
-    def keys_from(self, project: Project, file: str, below: bool) -> list[tuple[int, bytes, str]]:
-        """The number, key and file of what is in sight from this Markdown file, or from those below this folder."""
-        where = "source_file > ?2 and source_file < ?2 || char(0x10ffff)" if below else "source_file = ?2"
-        sql = f"select n, key, source_file from record where source = 'markdown' and {where} and project = ?1"
-        return self._database.rows(f"{sql} and status != 'erased' and trashed_at is null", (project.id, file))
+    def commits_at(self, project: Project, times: Sequence[int]) -> dict[int, list[tuple[bytes, str | None]]]:
+        """The key and the hash of each, with the erased ones."""
+        sql = f"select happened_at, key, ref from record where shelf = ? and kind = 'commit' and happened_at {AMONG}"
+        found: dict[int, list[tuple[bytes, str | None]]] = {}
+        for time, key, ref in self._database.rows(sql, (project.id, json.dumps(times))):
+            found.setdefault(time, []).append((key, ref))
+        return found
+
+    def from_documents(self, project: Project) -> list[tuple[int, bytes, bool, str, str]]:
+        """Each one's number and key, whether it is retired, its file, and that file's name in the checkout."""
+        sql = (
+            "select n, key, trashed_at is not null, source_file, path from record join anchor on anchor.record = n"
+            " where source = 'markdown' and source_file is not null and project = ?"
+            " and (trashed_at is null or undone_at is not null)"
+        )
+        return self._database.rows(sql, (project.id,))
 
     def from_source(self, project: Project | None, source: str | None, session: str | None) -> list[int]:
         """With those in the trash. `source` is a source's name, an imported file, or a folder above one."""

@@ -51,7 +51,7 @@ class Revision:
         self._database = database
 
     def rewrite(self, entries: Sequence[Clean]) -> None:
-        """Each takes the place of the record with its id. Follow it with a sweep, and renew the backups."""
+        """Each takes the place of the record with its id. The backups need the same, and a sweep."""
         with self._database.transaction() as db:
             for row in map(Row.of, entries):
                 rewrite(db, row)
@@ -82,12 +82,21 @@ class Revision:
                 db.execute(MERGE, {"from": project.id, "into": into.id, "rev": next_rev(db)}).fetchall()
             next_epoch(db)
 
-    def retire(self, numbers: Sequence[int], at: int) -> None:
-        """Trashes what its source no longer has. It gives up its key, so that the same words can be imported anew."""
+    def retire(self, numbers: Sequence[int], at: int | None) -> None:
+        """Trashes what its source no longer has, as an undo does. With no time, brings it back."""
         if numbers:
             with self._database.transaction() as db:
-                sql = f"update record set trashed_at = ?, key = randomblob(16), rev = ? where n {AMONG}"
-                db.execute(sql, (at, next_rev(db), json.dumps(numbers)))
+                sql = f"update record set trashed_at = ?, undone_at = ?, rev = ? where n {AMONG}"
+                db.execute(sql, (at, at, next_rev(db), json.dumps(numbers)))
+
+    def release(self, numbers: Sequence[int]) -> None:
+        """Nobody asked to forget a retired section. As it expires it gives up its key, so its words can return."""
+        if numbers:
+            with self._database.transaction() as db:
+                retired = "source = 'markdown' and trashed_at is not null and undone_at is not null"
+                db.execute(
+                    f"update record set key = randomblob(16) where {retired} and n {AMONG}", [json.dumps(numbers)]
+                )
 
 
 def rewrite(db: apsw.Connection, row: Row) -> None:

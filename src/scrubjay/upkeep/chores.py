@@ -13,7 +13,9 @@ BACKUP_EVERY = timedelta(days=1)
 def expire(store: Store, settings: Settings) -> None:
     """Only what is in the trash, and raw records that are too old. What was derived from them stays."""
     stored_before = now() - timedelta(settings.retention_days) if settings.retention_days else None
-    store.erasure.erase(store.erasure.expired(now() - timedelta(TRASH_DAYS), stored_before))
+    expired = store.erasure.expired(now() - timedelta(TRASH_DAYS), stored_before)
+    store.revision.release(expired)
+    store.erasure.erase(expired)
     sweep(store)
 
 

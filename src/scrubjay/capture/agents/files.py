@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
-from scrubjay.capture.lines import MAX_FAULTS, MAX_LINE_CHARS, parse_line
+from scrubjay.capture.lines import MAX_LINE_CHARS, Tally, parse_line
 from scrubjay.errors import BadInput
 
 Parsed = TypeVar("Parsed")
@@ -57,21 +57,21 @@ def entries(
     holding: re.Pattern[bytes] | None = None,
 ) -> Iterator[tuple[int, Parsed]]:
     """Each line that `shape` knows, with its number. With `holding`, no other line is even parsed."""
-    bad = 0
+    tally = Tally(file, faults)
     for number, line in enumerate(lines_of(file, faults), 1):
         if holding and not holding.search(line or b""):
             continue
         try:
             if (entry := parse(line, shape)) is not None:
                 yield number, entry
+            tally.has_good |= bool(line and line.strip())
         except BadInput as error:
             # A line with no end is still being written.
             if line is None or line.endswith(b"\n"):
-                faults.append(f"{file}:{number}: {error}")
-                bad += 1
-        if bad >= MAX_FAULTS:
-            faults.append(f"{file}:{number}: stopped here, after {MAX_FAULTS:,} bad lines. Is this a transcript?")
+                tally.bad(number, str(error))
+        if tally.gives_up(number, "a transcript"):
             return
+    tally.close()
 
 
 def parse(line: bytes | None, shape: Callable[[dict[str, Any]], Parsed | None]) -> Parsed | None:

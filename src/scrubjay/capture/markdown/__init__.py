@@ -11,6 +11,7 @@ from scrubjay.capture.intake import take_in
 from scrubjay.capture.loader import Loader
 from scrubjay.capture.markdown.decisions import parts_in
 from scrubjay.capture.markdown.document import Part, parse
+from scrubjay.capture.markdown.earlier import Earlier
 from scrubjay.capture.markdown.files import SUFFIXES, fault_of, files_in, read
 from scrubjay.capture.markdown.notes import pieces
 from scrubjay.embedding.embedder import chunks
@@ -31,18 +32,19 @@ def import_markdown(loader: Loader, place: Place, path: Path) -> None:
     path = Path(os.path.realpath(path))
     if not os.path.exists(path):  # noqa: PTH110 - Path's raises on long names
         raise BadInput(f"Cannot find {path}. Give a Markdown file, or a folder of them.")
+    earlier = Earlier(loader.store, place)
     if not path.is_dir():
-        import_file(loader, place, path)
+        import_file(loader, place, path, earlier)
         return
     file = None
     for file in files_in(path, loader.result.faults):
-        import_file(loader, place, file)
-    loader.retire_missing(place.project, path)
+        import_file(loader, place, file, earlier)
+    earlier.retire_missing(path)
     if file is None:
         loader.result.faults.append(f"{path}: holds no {SUFFIXES[0]} file, but for any that are hidden or ignored.")
 
 
-def import_file(loader: Loader, place: Place, file: Path) -> None:
+def import_file(loader: Loader, place: Place, file: Path, earlier: Earlier) -> None:
     """A file that cannot be read keeps the records that it had."""
     door = Door(loader.settings)
     try:
@@ -59,7 +61,9 @@ def import_file(loader: Loader, place: Place, file: Path) -> None:
             keys.append(clean.key)
     if not keys:
         loader.add(place.project, [])
-    loader.retire(place.project, source.stored_as, keys)
+    back = earlier.keep_only(source.stored_as, set(keys))
+    loader.result.added += back
+    loader.result.skipped -= back
 
 
 def without_private(text: str, door: Door) -> str:
