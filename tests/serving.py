@@ -48,3 +48,33 @@ def is_alive(pid):
 def workers_of(home):
     processes = psutil.process_iter(["cmdline"])
     return [each.pid for each in processes if (each.info["cmdline"] or [])[-2:] == [lifecycle.MODULE, str(home.path)]]
+
+
+class Heard:
+    def __init__(self, response):
+        self.response = response
+
+    def next(self):
+        """An event's name and data."""
+        lines = (line.decode().strip().partition(": ") for line in self.response)
+        fields = (value for name, _, value in lines if name in ("event", "data"))
+        return next(fields), json.loads(next(fields))
+
+    def labels(self, count):
+        found = []
+        while len(found) < count:
+            name, data = self.next()
+            found += [data["label"]] if name == "badge" else []
+        return found
+
+
+@contextmanager
+def events(worker, session):
+    with closing(http.client.HTTPConnection(worker.host, worker.port, timeout=60)) as connection:
+        connection.request(
+            "GET", f"/api/events?sessionId={session}", headers={"Authorization": f"Bearer {worker.token}"}
+        )
+        with connection.getresponse() as response:
+            assert response.headers["content-type"].startswith("text/event-stream")
+            response.peek()
+            yield Heard(response)

@@ -10,7 +10,7 @@ from support import configure, history, repository, scrubjay
 
 from scrubjay import __version__
 from scrubjay.home import Home
-from scrubjay.opencode import plugin_entry
+from scrubjay.opencode import Site
 from scrubjay.worker import lifecycle
 
 COURIER = "The courier for the harbour office is Fennimore Freight."
@@ -61,20 +61,20 @@ def test_version_is_printed():
 @pytest.mark.parametrize("answer", ["", "n\n"])
 def test_init_says_what_it_will_do_and_writes_nothing_without_consent(user_folder, answer):
     done = scrubjay("init", input=answer, code=1)
-    assert all(said in done.stdout for said in (str(plugin_entry()), str(Home().path), "your prompts", "<private>"))
+    assert all(said in done.stdout for said in (str(Site().entry), str(Home().path), "your prompts", "<private>"))
     assert "--yes" in done.stderr and not list(user_folder.iterdir())
 
 
 def test_init_installs_the_plugin_leaves_the_users_files_alone_and_can_be_repeated(user_folder):
-    plugins = plugin_entry().parent
+    plugins = Site().entry.parent
     plugins.mkdir(parents=True)
     (plugins / "mine.js").write_text("export default {}")
     (plugins.parent / "opencode.jsonc").write_text('// mine\n{"broken": ')
     before = files_in(user_folder)
     assert "Done" in scrubjay("init", input="\n").stdout
     installed, first = files_in(plugins), lifecycle.running(Home())
-    assert plugin_entry() in installed
-    plugin_entry().write_text("damaged")
+    assert Site().entry in installed
+    Site().entry.write_text("damaged")
     done = scrubjay("init", "--yes", environ={"HF_HUB_CACHE": str(user_folder / "no-models")})
     assert "memory works by keyword" in done.stderr and "Done" in done.stdout
     assert files_in(plugins) == installed and all(path.read_bytes() == held for path, held in before.items())
@@ -82,8 +82,8 @@ def test_init_installs_the_plugin_leaves_the_users_files_alone_and_can_be_repeat
 
 
 def test_init_names_a_plugin_folder_that_it_cannot_write(home):
-    plugin_entry().parent.touch()
-    assert str(plugin_entry().parent) in scrubjay("init", "--yes", code=1).stderr
+    Site().entry.parent.touch()
+    assert str(Site().entry.parent) in scrubjay("init", "--yes", code=1).stderr
 
 
 @pytest.mark.parametrize(

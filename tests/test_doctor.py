@@ -6,7 +6,7 @@ import pytest
 from support import configure, scrubjay
 
 from scrubjay.cli import doctor
-from scrubjay.opencode import plugin_entry
+from scrubjay.opencode import Site
 
 
 def failures(check, home):
@@ -18,7 +18,7 @@ def test_all_is_well_after_init_and_the_probe_leaves_nothing(home):
     said = scrubjay("doctor").stdout
     assert "saved, found and erased a probe" in said and all(line.startswith("ok") for line in said.splitlines())
     assert not scrubjay("projects").stdout
-    plugin_entry().unlink()
+    Site().entry.unlink()
     assert "scrubjay init" in failures(doctor.plugin, home)[0]
 
 

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 from opencode_databases import OpenCode1, OpenCode2
-from serving import send, serving, settled
+from serving import events, send, serving, settled
 from support import TOKEN, configure, eventually, files_holding, history, repository, scrubjay
 
 from scrubjay import __version__
@@ -116,13 +116,13 @@ def test_a_foreign_host_or_origin_is_refused(worker, headers, status):
         (SAVE, {"project": "shop"}, 400, "text: Field required"),
         (SAVE, {"project": "shop", "text": "Note", "origin": "user"}, 400, "origin:"),
         (SAVE, {"project": "shop", "text": "Note", "kind": "note"}, 400, "'rule'"),
-        ("/api/memory/get", {"ids": "one"}, 400, "ids:"),
+        ("/api/memory/get", {"ids": 7}, 400, "ids:"),
         ("/api/memory/forget", {"ids": ["nothing"]}, 404, "Search gives the ids"),
         ("/api/memory/nothing", GOOD, 404, "Use one of: search"),
         ("/api/nothing", GOOD, 404, "/api/memory/NAME"),
         ("/api/context/inject", {"project": "shop"}, 400, "session: Field required"),
         ("/plugin/v1/recall", {"host": 3}, 400, "host:"),
-        ("/plugin/v1/tool/forget", {}, 404, "Use one of"),
+        ("/plugin/v1/tool/trash_empty", {}, 404, "Only the user"),
         ("/health", {}, 405, "Use GET"),
         (SEARCH, {**GOOD, "query": "x" * MAX_BODY_BYTES}, 413, "Send less"),
     ],
@@ -241,3 +241,26 @@ def test_a_prompt_of_many_megabytes_is_answered(worker):
     prompt = "How are invoices numbered?\n" + "0123456789\n" * 500_000
     status, reply = send(worker, "/api/context/inject", {"session": "s", "project": "pasted", "prompt": prompt})
     assert status == 200 and "text" in reply
+
+
+def test_events_are_for_one_session_and_hold_no_text(worker, host, project):
+    id, session = worker.call("save", text=COURIER, project=project)["id"], host.session()
+    with events(worker, session) as heard:
+        assert heard.next() == (
+            "badge",
+            {"sessionId": session, "label": "MEM quiet", "found": 0, "cited": 0, "fail": 0, "skip": 0},
+        )
+        for asking in ("another", session):
+            worker.post(
+                "/api/context/inject",
+                {"session": asking, "project": project, "prompt": "Who is the harbour's courier?"},
+            )
+        assert heard.next() == ("lookup", {"sessionId": session, "purpose": "recall", "ids": [id]})
+        assert heard.labels(1) == ["MEM found 1"]
+        host.turn(session, "Please mend the build.", database="/no/such.db")
+        assert heard.labels(1) == ["MEM found 1 · fail 1"]
+        assert worker.call("status")["last_capture"]["outcome"] == "failed"
+        host.mark(session, host.db.execute(f"select id from {host.messages}").get)
+        assert heard.next() == ("capture", {"sessionId": session, "outcome": "stored", "reason": None})
+    assert send(worker, "/api/events", method="GET")[0] == 400
+    assert send(worker, "/api/events?sessionId=a", headers={"Authorization": None}, method="GET")[0] == 401

@@ -11,9 +11,8 @@ from opencode_databases import OpenCode1
 from serving import settled, workers_of
 from support import eventually
 
-from scrubjay.opencode import plugin_entry
+from scrubjay.opencode import Site
 from scrubjay.opencode.install import install_plugin
-from scrubjay.opencode.installed import generated_file
 from scrubjay.version import __version__
 from scrubjay.worker import lifecycle
 
@@ -34,9 +33,9 @@ class Window:
 def window(home, tmp_path, monkeypatch):
     monkeypatch.setenv("SCRUBJAY_SEMANTIC_SEARCH_ENABLED", "false")
     monkeypatch.setenv("OPENCODE_DB", str(tmp_path / "opencode.db"))
-    install_plugin(home)
-    (plugin_entry().parent / "package.json").write_text('{"type": "module"}')
-    command = ["node", Path(__file__).with_name("window.mjs"), plugin_entry()]
+    install_plugin(home, Site())
+    (Site().entry.parent / "package.json").write_text('{"type": "module"}')
+    command = ["node", Path(__file__).with_name("window.mjs"), Site().entry]
 
     @contextmanager
     def opened():
@@ -73,7 +72,7 @@ def test_each_outage_is_told_once_and_a_start_or_a_restart_never(window, home):
 
 
 def test_a_scrubjay_that_is_gone_is_told_with_the_remedy(window):
-    generated_file().write_text(generated_file().read_text().replace('"python": "', '"python": "/gone'))
+    Site().generated.write_text(Site().generated.read_text().replace('"python": "', '"python": "/gone'))
     with window() as opened:
         opened.turn()
         [gone] = eventually(opened.shown)

@@ -9,22 +9,22 @@ import pytest
 from scrubjay import __version__, release
 from scrubjay.errors import StoreFailed
 from scrubjay.home import Home
-from scrubjay.opencode import plugin_entry
+from scrubjay.opencode import Site
 from scrubjay.opencode.install import HEADER, install_plugin, plugin_faults, refresh_plugin
-from scrubjay.opencode.installed import Installed, generated_file, parts_folder
+from scrubjay.opencode.installed import Installed
 
 
 def change(**values):
-    generated_file().write_text(json.dumps({**json.loads(generated_file().read_text()), **values}))
+    Site().generated.write_text(json.dumps({**json.loads(Site().generated.read_text()), **values}))
 
 
 def plugin_files():
-    return {path: path.read_bytes() for path in plugin_entry().parent.rglob("*") if path.is_file()}
+    return {path: path.read_bytes() for path in Site().entry.parent.rglob("*") if path.is_file()}
 
 
 @pytest.fixture
 def installed(home):
-    install_plugin(home)
+    install_plugin(home, Site())
     return plugin_files()
 
 
@@ -35,13 +35,13 @@ def test_versions_are_ordered():
 
 
 FAULTS = {
-    "not installed": lambda: shutil.rmtree(plugin_entry().parent),
-    "scrubjay.js is missing": lambda: plugin_entry().unlink(),
-    "scrubjay.js has been changed": lambda: plugin_entry().write_text("export {"),
-    "core.js is missing": lambda: (parts_folder() / "core.js").unlink(),
-    "core.js has been changed": lambda: (parts_folder() / "core.js").write_bytes(b"\xff"),
-    "generated.json is missing or damaged": lambda: generated_file().write_text("[]"),
-    "generated.json has been changed": lambda: change(tools={}),
+    "not installed": lambda: shutil.rmtree(Site().entry.parent),
+    "scrubjay.js is missing": lambda: Site().entry.unlink(),
+    "scrubjay.js has been changed": lambda: Site().entry.write_text("export {"),
+    "core.js is missing": lambda: (Site().parts / "core.js").unlink(),
+    "core.js has been changed": lambda: (Site().parts / "core.js").write_bytes(b"\xff"),
+    "generated.json is missing or damaged": lambda: Site().generated.write_text("[]"),
+    "generated.json has been changed": lambda: change(policy={}),
     "/gone/python, which is gone": lambda: change(python="/gone/python"),
     "from scrubjay 0.0.1": lambda: change(version="0.0.1"),
     "for the memory in /elsewhere": lambda: change(home="/elsewhere"),
@@ -53,7 +53,7 @@ def test_a_fault_is_named_and_its_remedy_works(home, installed, said):
     FAULTS[said]()
     [fault] = plugin_faults(home)
     assert said in fault and "`scrubjay init`" in fault
-    install_plugin(home)
+    install_plugin(home, Site())
     assert not plugin_faults(home)
 
 
@@ -70,28 +70,28 @@ def test_a_link_to_home_is_the_same_home(home, installed, tmp_path):
 
 @pytest.mark.parametrize("name", ["scrubjay.js", "scrubjay/core.js", "scrubjay/generated.json"])
 def test_a_users_file_under_one_of_our_names_is_not_overwritten(home, name):
-    parts_folder().mkdir(parents=True)
-    (mine := plugin_entry().parent / name).write_text("{}")
+    Site().parts.mkdir(parents=True)
+    (mine := Site().entry.parent / name).write_text("{}")
     with pytest.raises(StoreFailed, match=f"{name} is not from scrubjay"):
-        install_plugin(home)
+        install_plugin(home, Site())
     assert plugin_files() == {mine: b"{}"}
 
 
 def test_a_refresh_replaces_an_older_plugin_and_drops_only_its_own_old_parts(home, installed):
-    change(version="0.0.1", python="/old/python", parts=[*Installed.read().parts, "old.js"])
+    change(version="0.0.1", python="/old/python", parts=[*Installed.read(Site()).parts, "old.js"])
     for name, text in {"old.js": HEADER, "core.js": HEADER, "mine.js": "// mine"}.items():
-        (parts_folder() / name).write_text(text)
+        (Site().parts / name).write_text(text)
     refresh_plugin(home)
-    assert plugin_files() == {**installed, parts_folder() / "mine.js": b"// mine"}
+    assert plugin_files() == {**installed, Site().parts / "mine.js": b"// mine"}
 
 
 LEFT_ALONE = {
     "newer": lambda: change(version="999.0.0"),
     "the same version": lambda: change(version=__version__, python="/another/python"),
     "another home's": lambda: change(home="/elsewhere"),
-    "entry removed": lambda: plugin_entry().unlink(),
-    "entry replaced": lambda: plugin_entry().write_text("// mine"),
-    "folder removed": lambda: shutil.rmtree(parts_folder()),
+    "entry removed": lambda: Site().entry.unlink(),
+    "entry replaced": lambda: Site().entry.write_text("// mine"),
+    "folder removed": lambda: shutil.rmtree(Site().parts),
 }
 
 

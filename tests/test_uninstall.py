@@ -4,12 +4,11 @@ import shutil
 
 import pytest
 from serving import start, workers_of
-from support import scrubjay
+from support import git, repository, scrubjay
 
 from scrubjay.home import Home
-from scrubjay.opencode import plugin_entry
+from scrubjay.opencode import Site
 from scrubjay.opencode.install import install_plugin
-from scrubjay.opencode.installed import generated_file, parts_folder
 from scrubjay.worker import STARTED_BY
 
 
@@ -67,23 +66,23 @@ LAYOUTS = {
 def test_only_the_files_and_folders_that_init_made_are_removed(config, user_folder, layout):
     LAYOUTS[layout](config)
     before = picture(user_folder)
-    install_plugin()
-    install_plugin()
+    install_plugin(Home(), Site())
+    install_plugin(Home(), Site())
     scrubjay("uninstall")
     assert picture(user_folder) == before
 
 
 def test_a_users_own_files_under_our_names_are_left_and_named(config, user_folder):
-    write(plugin_entry(), "// mine")
-    write(generated_file(), "{}")
+    write(Site().entry, "// mine")
+    write(Site().generated, "{}")
     before = picture(user_folder)
     said = scrubjay("uninstall").stdout
-    assert picture(user_folder) == before and "not installed" in said and f"Left {plugin_entry()}" in said
+    assert picture(user_folder) == before and "not installed" in said and f"Left {Site().entry}" in said
 
 
 def test_purge_asks_first_and_deletes_only_what_is_ours_however_broken(home):
-    install_plugin()
-    generated_file().write_text("{")
+    install_plugin(Home(), Site())
+    Site().generated.write_text("{")
     write(home.database, "no database")
     write(home.markers / "1.json", "{}")
     theirs = {write(home.settings, "{broken"), write(home.path / "other-tool/notes.md", "theirs")}
@@ -95,18 +94,37 @@ def test_purge_asks_first_and_deletes_only_what_is_ours_however_broken(home):
     said = scrubjay("uninstall", "--purge", input="y\n").stdout
     assert {path for path in home.path.parent.rglob("*") if path.is_file()} == {*theirs, home.path / ".gitignore"}
     assert all(words in said for words in ("settings.json", "pip uninstall scrubjay", "models--"))
-    assert not parts_folder().exists() and "no memory" in scrubjay("uninstall", "--purge", "--yes").stdout
+    assert not Site().parts.exists() and "no memory" in scrubjay("uninstall", "--purge", "--yes").stdout
 
 
 def test_purge_under_a_running_worker_leaves_nothing(user_folder):
-    install_plugin()
+    install_plugin(Home(), Site())
     start(Home(), SCRUBJAY_SEMANTIC_SEARCH_ENABLED="false").call("save", text="Walnuts are brown.", project="shop")
     scrubjay("uninstall", "--purge", "--yes")
     assert not workers_of(Home()) and not picture(user_folder)
 
 
 def test_a_start_that_the_plugin_began_before_the_uninstall_comes_to_nothing(home):
-    install_plugin()
-    shutil.rmtree(parts_folder())
-    assert "uninstalled" in scrubjay("start", "--no-launch", code=1, environ={STARTED_BY: generated_file()}).stderr
+    install_plugin(Home(), Site())
+    shutil.rmtree(Site().parts)
+    assert "uninstalled" in scrubjay("start", "--no-launch", code=1, environ={STARTED_BY: Site().generated}).stderr
     assert not workers_of(home) and not home.database.exists()
+
+
+def test_init_for_one_repository_writes_only_there_and_print_writes_nothing(config, user_folder, tmp_path):
+    shop = repository(tmp_path / "shop")
+    before = picture(user_folder), picture(tmp_path)
+    said = scrubjay("init", "--project", "--print", cwd=shop).stdout
+    assert str(Site.of(shop).entry) in said and (picture(user_folder), picture(tmp_path)) == before
+    (shop / "src").mkdir()
+    try:
+        scrubjay("init", "--project", input="y\nn\n", cwd=shop / "src")
+        assert git(shop, "status", "--short", "-uall") == b"?? .opencode/plugins/scrubjay.js\n"
+        assert picture(user_folder) == before[0] and "plugin is installed" in scrubjay("doctor").stdout
+        install_plugin(Home(), Site())
+        scrubjay("uninstall", "--project", cwd=shop)
+        assert not (shop / ".opencode").exists() and Site().entry.exists()
+        install_plugin(Home(), Site.of(shop))
+    finally:
+        scrubjay("uninstall")
+    assert not (shop / ".opencode").exists() and picture(user_folder) == before[0]

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
-from scrubjay.record import ID_LENGTH, Record
+from scrubjay.record import ID_ALPHABET, ID_LENGTH, Record
 
-Purpose = Literal["briefing", "recall", "search"]
+Purpose = Literal["briefing", "recall", "search", "work", "warning"]
 
 TAG = "scrubjay-memory"
 CUT = " […]"
+SNIPPET_CHARS = 400
 OPENING = re.compile(rf'<{TAG} kind="(\w+)">\n')
 CLOSING = f"</{TAG}>"
 LOOKALIKE = re.compile(rf"<(?=[\s/]{{0,20}}{TAG})", re.IGNORECASE)
@@ -17,14 +18,28 @@ ENTRY = re.compile(rf"^- \[(\w{{{ID_LENGTH}}}) [^\]\n]*\](.*(?:\n  .*)*)", re.MU
 
 
 def entry(record: Record, text: str) -> str:
-    """Later lines are indented, so stored text can neither close the fence nor pose as another entry."""
-    lines = [line.rstrip() for line in LOOKALIKE.sub("&lt;", text).splitlines() if line.strip()]
     label = "commit" if record.kind == record.origin else f"{record.origin} {record.kind}"
-    return f"- [{record.id} {record.happened_at:%Y-%m-%d} {label}] " + "\n  ".join(lines)
+    outdated = ", superseded" if record.status == "superseded" else ""
+    return item(f"[{record.id} {record.happened_at:%Y-%m-%d} {label}{outdated}]", text)
+
+
+def item(label: str, text: str) -> str:
+    """Later lines are indented, so the text can neither close the fence nor pose as another entry."""
+    lines = [line.rstrip() for line in LOOKALIKE.sub("&lt;", text).splitlines() if line.strip()]
+    return f"- {label} " + "\n  ".join(lines)
+
+
+def is_id(text: str) -> bool:
+    return len(text) == ID_LENGTH and not text.encode(errors="replace").translate(None, ID_ALPHABET)
 
 
 def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: max(limit - len(CUT), 0)].rstrip() + CUT
+
+
+def preview(text: str, limit: int) -> str:
+    """Its start, on one line."""
+    return shorten(" ".join(text[: 10 * limit].split()), limit)
 
 
 def wrap(purpose: Purpose, lines: Iterable[str]) -> str:
@@ -56,6 +71,11 @@ def read(text: str) -> Iterator[tuple[str, list[str]]]:
     for purpose, start, end in find(text):
         entries = ENTRY.findall(text, start, end)
         yield purpose, [id for id, body in entries if purpose == "recall" or CUT not in body]
+
+
+def entries(text: str) -> dict[str, str]:
+    """What each entry of any fence says, by id."""
+    return {id: body for _, start, end in find(text) for id, body in ENTRY.findall(text, start, end)}
 
 
 def recalled(text: str) -> dict[str, str]:

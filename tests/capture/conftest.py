@@ -1,5 +1,6 @@
 """A test that takes `host` runs against each OpenCode's database."""
 
+import json
 import os
 from contextlib import closing
 
@@ -8,6 +9,8 @@ from opencode_databases import OpenCode1, OpenCode2
 from support import everything, repository
 
 from scrubjay.caretaker import Caretaker
+from scrubjay.service import Service
+from scrubjay.worker import routes
 
 
 @pytest.fixture
@@ -38,3 +41,37 @@ def captured(keyword_memory, home):
 def caretaker(keyword_memory, home):
     with Caretaker(home, os.environ) as caretaker:
         yield caretaker
+
+
+class Doors:
+    """The worker's routes, with no HTTP between."""
+
+    def __init__(self, service, host):
+        self.service, self.host, self.session = service, host, host.session()
+
+    def api(self, operation, **arguments):
+        body = json.dumps({"directory": str(self.host.directory), **arguments})
+        return routes.operate(self.service, body, operation)
+
+    def plugin(self, route, name=None, **body):
+        handler = routes.ROUTES[f"/plugin/v1/{route}" + "/{name}" * bool(name)]
+        return handler(
+            self.service, json.dumps({**self.host.address(self.session), **body}), **({"name": name} if name else {})
+        )
+
+    def tool(self, tool, /, **arguments):
+        return self.plugin("tool", tool, arguments=arguments)["text"]
+
+    def turn(self, prompt, *parts, **marker):
+        """With whatever is recalled for it."""
+        id = self.host.prompt(self.session, prompt, aside=self.plugin("recall", prompt=prompt)["text"])
+        for part in parts:
+            self.host.reply(self.session, part)
+        self.host.mark(self.session, id, **marker)
+        self.service.catch_up()
+
+
+@pytest.fixture
+def doors(keyword_memory, home, host):
+    with Service(home, os.environ) as service:
+        yield Doors(service, host)

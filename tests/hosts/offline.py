@@ -49,6 +49,7 @@ def write_config(root: Path, version: int, model_url: str, keeps_tail: bool = Fa
     if not keeps_tail:
         config["compaction"] = {"tail_turns": 0} if version == 1 else {"keep": {"tokens": 0}}
     if version == 2:
+        config["experimental"] = {"todo": True}
         config["plugins"] = [f"-opencode.{name}" for name in BUILT_INS.split()]
     (root / "config/opencode").mkdir(parents=True, exist_ok=True)
     (root / "config/opencode/opencode.jsonc").write_text(json.dumps(config))

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from hosts import offline
-from hosts.model import use
+from hosts.model import say, use
 from hosts.user import NODE_MODULES, SECONDS, wait_for
 
 PASSWORD = "for-tests"
@@ -98,8 +98,17 @@ class OpenCode1(OpenCode):
     def write(self, path, content):
         return use("write", filePath=path, content=content)
 
-    def delegate(self, prompt):
-        return use("task", subagent_type="general", description="Look into it", prompt=prompt)
+    def read(self, path):
+        return use("read", filePath=path)
+
+    def edit(self, path, old, new):
+        return use("edit", filePath=path, oldString=old, newString=new)
+
+    def skill(self, name):
+        return use("skill", name=name)
+
+    def delegate(self, prompt, agent="general"):
+        return use("task", subagent_type=agent, description="Look into it", prompt=prompt)
 
 
 class OpenCode2(OpenCode):
@@ -116,8 +125,17 @@ class OpenCode2(OpenCode):
     def write(self, path, content):
         return use("write", path=path, content=content)
 
-    def delegate(self, prompt):
-        return use("subagent", agent="general", description="Look into it", prompt=prompt)
+    def read(self, path):
+        return use("read", path=path)
+
+    def edit(self, path, old, new):
+        return use("edit", path=path, oldString=old, newString=new)
+
+    def skill(self, name):
+        return use("skill", id=name)
+
+    def delegate(self, prompt, agent="general"):
+        return use("subagent", agent=agent, description="Look into it", prompt=prompt)
 
 
 class Session:
@@ -153,6 +171,19 @@ class Session1(Session):
     def slash(self, name, arguments):
         self.post("command", command=name, arguments=arguments)
 
+    def command(self, name, arguments=""):
+        """One of ours. Returns what the user is shown."""
+        self.host.model.script([])
+        self.slash(name, arguments)
+        messages = self.host.call(
+            "GET", f"/session/{self.id}/message", None, {"x-opencode-directory": str(self.folder)}
+        )
+        return [part["text"] for message in messages for part in message["parts"] if part.get("ignored")][-1]
+
+    def plan(self, prompt, reply):
+        self.host.model.script([say(reply)])
+        self.post("message", agent="plan", parts=[{"type": "text", "text": prompt}])
+
     def compact(self):
         self.post("summarize", providerID="mock", modelID="m")
 
@@ -177,6 +208,15 @@ class Session2(Session):
 
     def slash(self, name, arguments):
         self.post("command", name=name, text=arguments)
+
+    def command(self, name, arguments=""):
+        self.slash(name, arguments)
+        return self.host.call("GET", f"/api/session/{self.id}/inbox")["data"][-1]["payload"]["description"]
+
+    def plan(self, prompt, reply):
+        self.post("agent", agent="plan")
+        self.ask_only(prompt, say(reply))
+        self.post("agent", agent="build")
 
     def compact(self):
         self.post("compact")

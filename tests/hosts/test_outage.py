@@ -29,7 +29,7 @@ def test_the_terminal_says_why_capture_stopped_and_the_model_never_hears(host, m
     with terminal(host, folder) as window:
         first = window.ask("Please mend the build.")
         for words in ("Memory is not being recorded", "toolCapture", "Correct or remove it", "scrubjay doctor"):
-            wait_for(lambda words=words: window.has_shown(words))
+            wait_for(lambda words=words: window.shows(words))
         second = window.ask("And now the tests.")
     mend()
     assert host.user.texts(folder, "prompt") == ["Please mend the build.", "And now the tests."]

@@ -8,10 +8,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
+from support import configure
 
 from hosts import offline
 from scrubjay.home import Home
@@ -57,12 +58,12 @@ class User:
     def __exit__(self, *_):
         lifecycle.stop(self.home)
 
-    def scrubjay(self, *arguments):
+    def scrubjay(self, *arguments, cwd=None):
         command = [self.python, "-m", "scrubjay", *arguments]
-        subprocess.run(command, cwd=self.root, env=self.env, stdin=subprocess.DEVNULL, check=True, timeout=300)
+        subprocess.run(command, cwd=cwd or self.root, env=self.env, stdin=subprocess.DEVNULL, check=True, timeout=300)
 
-    def change_plugin(self, **values):
-        path = self.config / "plugins/scrubjay/generated.json"
+    def change_plugin(self, config=None, **values):
+        path = (config or self.config) / "plugins/scrubjay/generated.json"
         path.write_text(json.dumps({**json.loads(path.read_text()), **values}))
 
     def repository(self, files=None):
@@ -80,9 +81,19 @@ class User:
         """Waits for one, and starts none."""
         return wait_for(lambda: lifecycle.running(self.home))
 
-    def save(self, text, folder):
-        self.worker.call("save", text=text, directory=str(folder))
+    @contextmanager
+    def configured(self, **settings):
+        before = self.home.settings.read_text()
+        configure(self.home, **json.loads(before), **settings)
+        try:
+            yield
+        finally:
+            configure(self.home, **json.loads(before))
+
+    def save(self, text, folder, **fields):
+        id = self.worker.call("save", text=text, directory=str(folder), **fields)["id"]
         self.settle()
+        return id
 
     def settle(self):
         wait_for(self._is_settled)

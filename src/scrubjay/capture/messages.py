@@ -33,6 +33,9 @@ class Message:
     """A prompt that came from a slash command, so its words are not the user's."""
     delegated: bool = False
     """From a subagent. It belongs to the turn that is under way, and its prompt is not the user's."""
+    agent: str | None = None
+    own_command: bool = False
+    """One of our slash commands, which OpenCode 1 makes a turn of. It has done its work, and is not kept."""
     copied: bool = False
     """From the session that this one was forked from. It is not kept again, but it may be echoed."""
 

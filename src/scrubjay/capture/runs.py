@@ -19,6 +19,8 @@ LOOKING = {"read", "glob", "grep", "list", "skill"}
 EDITING = {"edit", "write", "patch"}
 FROM_WEB = {"webfetch", "websearch"}
 OWN_TOOL = re.compile(r"(?:scrubjay_)?memory_\w+|scrubjay_\w+")
+# Our subagent. All that it says is memory already.
+READER = "memory-reader"
 OWN_COMMAND = re.compile(r"\bscrubjay(?:\.exe)?\s+(?:search|save|status|why|forget|trash|export)\b")
 ENV_FILE = re.compile(
     r"(?<![\w.-])(?!process\.|os\.)[\w-]{0,50}\.env(?:rc|\.(?!example|sample|template|dist)\w+)?(?![\w.])"
@@ -62,6 +64,11 @@ class Call:
         return [file.strip() for file in [*named, *patched] if isinstance(file, str) and file.strip()]
 
     @property
+    def is_ours(self) -> bool:
+        asks_reader = READER in (self.arguments.get("subagent_type"), self.arguments.get("agent"))
+        return bool(OWN_TOOL.fullmatch(self.tool) or OWN_COMMAND.search(self.command or "") or asks_reader)
+
+    @property
     def touches_env_file(self) -> bool:
         places = [self.command, *self.files, self.arguments.get("path"), self.arguments.get("include")]
         return any(ENV_FILE.search(place) for place in places if isinstance(place, str))
@@ -79,8 +86,7 @@ class Call:
 def is_kept(call: Call, settings: Settings) -> bool:
     """Our own tools are left out: what they give is memory already."""
     wanted = settings.only_tools is None or is_among(call, settings.only_tools)
-    ours = OWN_TOOL.fullmatch(call.tool) or OWN_COMMAND.search(call.command or "")
-    return settings.tool_capture != "off" and wanted and not is_among(call, settings.ai_skip_tools) and not ours
+    return settings.tool_capture != "off" and wanted and not is_among(call, settings.ai_skip_tools) and not call.is_ours
 
 
 def is_among(call: Call, names: tuple[str, ...]) -> bool:

@@ -9,6 +9,7 @@ from scrubjay.capture import runs
 from scrubjay.capture.fixes import find_fix
 from scrubjay.capture.intake import is_all_private, take_in
 from scrubjay.capture.messages import Message, Text
+from scrubjay.capture.verdict import without_verdict
 from scrubjay.privacy import Clean, Door, key_of
 from scrubjay.record import Draft, from_millis
 from scrubjay.repository import Place
@@ -49,11 +50,17 @@ class Scribe:
         return [self.door.admit(fix, "fix", *fix.data.values())] if fix else []
 
     def _fields(self, message: Message, part: Text | runs.Call) -> dict[str, Any] | None:
+        if message.agent == runs.READER:
+            return None
         if isinstance(part, Text) and message.role == "user":
             origin = "agent" if message.templated or message.delegated else "user"
             return {"kind": "prompt", "origin": origin, "text": part.text, "files": self._files(message.files)}
         if isinstance(part, Text):
-            return {"kind": "reply", "origin": "agent", "text": part.text} if message.role == "assistant" else None
+            return (
+                {"kind": "reply", "origin": "agent", "text": without_verdict(part.text)}
+                if message.role == "assistant"
+                else None
+            )
         if not runs.is_kept(part, self.door.settings):
             return None
         return {
@@ -84,4 +91,4 @@ def listen(door: Door, message: Message) -> None:
 def is_private_turn(prompt: Message | None) -> bool:
     if prompt is None or prompt.role != "user":
         return False
-    return is_all_private("\n".join(part.text for part in prompt.parts if isinstance(part, Text)))
+    return prompt.own_command or is_all_private("\n".join(part.text for part in prompt.parts if isinstance(part, Text)))

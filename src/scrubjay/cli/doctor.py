@@ -47,6 +47,7 @@ def findings(check: Callable[[Home], Iterator[Finding]], home: Home) -> Iterator
 
 
 def settings(home: Home) -> Iterator[Finding]:
+    from scrubjay.operations.profiles import Profile
     from scrubjay.settings import WINDOW_VARIABLES, SettingsFile, pick
     from scrubjay.upkeep.scrub import too_wide
 
@@ -54,7 +55,10 @@ def settings(home: Home) -> Iterator[Finding]:
     loaded = file.load(os.environ)
     yield "ok", "The settings load."
     for warning in [*file.warnings(os.environ), *too_wide(loaded)]:
-        yield "note", warning
+        if warning not in loaded.rule_faults:
+            yield "note", warning
+    for fault in [*loaded.rule_faults, *Profile.of(loaded.tools).faults]:
+        yield "FAIL", fault
     if not loaded.autosave_enabled:
         yield "note", "autosaveEnabled is false, so no session is recorded."
     if names := ", ".join(pick(os.environ, WINDOW_VARIABLES)):
@@ -109,12 +113,14 @@ def plugin(home: Home) -> Iterator[Finding]:
 
 
 def worker(home: Home) -> Iterator[Finding]:
-    from scrubjay.settings import SettingsFile
+    from scrubjay.settings import SESSION_VARIABLE, SettingsFile
     from scrubjay.upkeep.scrub import too_wide
     from scrubjay.worker import lifecycle
 
     if not home.path.is_dir():
         return
+    # The probe is the doctor's own, so it is erased even if an agent runs this.
+    os.environ.pop(SESSION_VARIABLE, None)
     running, word = lifecycle.start(home), "".join(secrets.choice("bcdfghjklmnpqrstvwxz") for _ in range(8))
     id = running.call("save", text=f"A probe called {word}.", project=PROBE_PROJECT)["id"]
     try:
@@ -146,10 +152,14 @@ def worker(home: Home) -> Iterator[Finding]:
 
 
 def capture(home: Home) -> Iterator[Finding]:
+    from scrubjay.opencode.installed import sites
+
     if not home.path.is_dir():
         return
     with open_memory() as memory:
         turns, is_off = memory.host_turns(), memory.is_off_in(Path.cwd())
+    if (tops := [site.top for site in sites(home)]) and None not in tops:
+        turns = [turn for turn in turns if any(turn.directory.is_relative_to(top) for top in tops if top)]
     if is_off:
         yield "note", "Memory is off for this project. `scrubjay on` switches it on."
     if not turns:

@@ -75,7 +75,7 @@ def show(memory: "Memory", ids: list[str]) -> None:
 
 
 def line(record: Record) -> str:
-    preview = fence.shorten(" ".join(record.text[:1000].split()), PREVIEW_CHARS)
+    preview = fence.preview(record.text, PREVIEW_CHARS)
     return f"{record.id}  {record.happened_at:%Y-%m-%d}  {record.kind:<8}  {harmless(preview)}"
 
 

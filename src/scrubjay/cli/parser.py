@@ -30,10 +30,23 @@ HARD = option("--hard", "erase from every file, with what was derived from it", 
 SESSION = option("--session", "only this session: an id, or `last` for this project's latest")
 
 COMMANDS: dict[str, tuple[Callable[..., None], list[Option]]] = {
-    "init": (setup.init, [YES, option("--no-import", "leave this repository's history out", action="store_true")]),
+    "init": (
+        setup.init,
+        [
+            YES,
+            option("--project", "install in this repository, for it alone", dest="for_project", action="store_true"),
+            option("--print", "only show what would be done", dest="only_print", action="store_true"),
+            option("--no-import", "leave this repository's history out", action="store_true"),
+            option("--no-badge", "leave tui.json alone, so OpenCode 1 shows no badge", action="store_true"),
+        ],
+    ),
     "uninstall": (
         uninstall.uninstall,
-        [option("--purge", "delete the memory too, for good", action="store_true"), YES],
+        [
+            option("--project", "only from this repository", dest="for_project", action="store_true"),
+            option("--purge", "delete the memory too, for good", action="store_true"),
+            YES,
+        ],
     ),
     "start": (
         worker.start,
@@ -43,7 +56,12 @@ COMMANDS: dict[str, tuple[Callable[..., None], list[Option]]] = {
         ],
     ),
     "stop": (worker.stop, []),
-    "status": (worker.status, []),
+    "status": (worker.status, [option("-v --verbose", "add previews of the latest records", action="store_true")]),
+    "start-mcp": (
+        worker.start_mcp,
+        [option("--profile", "core, full, or tools with commas between; by default, toolProfile")],
+    ),
+    "agents-md": (worker.agents_md, []),
     "doctor": (doctor.doctor, []),
     "search": (
         records.search,

@@ -7,21 +7,22 @@ from urllib.parse import urlsplit
 from scrubjay.cli.history import report
 from scrubjay.cli.local import open_memory, showing
 from scrubjay.cli.output import confirmed, harmless, warn
-from scrubjay.errors import ModelMissing, ScrubjayError, Unreadable
+from scrubjay.errors import BadSettings, ModelMissing, ScrubjayError, Unreadable
 from scrubjay.home import Home
-from scrubjay.opencode import plugin_entry
+from scrubjay.opencode import Site
 
 if TYPE_CHECKING:
+    from scrubjay.settings import Settings
     from scrubjay.worker.client import Worker
 
 PLAN = """\
 scrubjay will write:
-  {plugin}, and a folder beside it: the plugin
+  {plugin}, and a folder beside it: the plugin{badge}
   {home}: your memory, readable by you alone
   your cache folder: the secret scanner's rules{model}
-It leaves your OpenCode config and your repositories alone.
+It changes nothing else in your OpenCode config or your repositories.
 
-From now on, in every project, it will record:
+From now on, in {where}, it will record:
   your prompts, the model's replies, and tool runs with their output
   the messages and file names of new commits{history}
 It never records what you put in <private>...</private>, and it blanks out the secrets that it finds.
@@ -29,35 +30,39 @@ Memory is kept on this machine{sent}. What is recalled goes to your model with y
 """
 
 
-def init(yes: bool, no_import: bool) -> None:
+def init(yes: bool, no_import: bool, no_badge: bool, for_project: bool, only_print: bool) -> None:
     """Install the OpenCode plugin, download the embedding model, and import this repository's history."""
+    from scrubjay.opencode import badge
     from scrubjay.opencode.install import install_plugin
-    from scrubjay.opencode.installed import Installed
+    from scrubjay.opencode.installed import sites
+    from scrubjay.opencode.policy import make_policy
     from scrubjay.repository.checkout import nearest_git
     from scrubjay.scanner import scanner
     from scrubjay.settings import SettingsFile
     from scrubjay.worker import lifecycle
 
-    home = Home()
+    home, top, site = Home(), nearest_git(Path.cwd()), chosen_site(for_project)
     lifecycle.refuse_downgrade(home)
-    file = SettingsFile(home.settings)
-    settings = file.load(os.environ)
-    is_local = settings.semantic and not settings.embedding_url
-    model = f", and {settings.embedding_model}, an embedding model from Hugging Face" if is_local else ""
-    sent = (
-        f", and is sent to {urlsplit(settings.embedding_url).hostname} to be embedded" if settings.embedding_url else ""
-    )
-    top = nearest_git(Path.cwd())
-    imports = top and settings.autosave_enabled and not no_import
-    history = f"\nNow it will import the commits and the earlier OpenCode sessions of {top}." if imports else ""
-    print(PLAN.format(history=history, plugin=plugin_entry(), home=home.path, model=model, sent=sent), flush=True)
+    settings = SettingsFile(home.settings).load(os.environ)
+    imported = top if settings.autosave_enabled and not no_import else None
+    tui = None if no_badge or badge.has_badge(site) else badge.config_of(site)
+    print(plan(home, site, settings, imported, tui), flush=True)
+    if only_print:
+        print("Nothing was written.")
+        return
     if not yes and not confirmed("Go ahead?", default=True):
         raise ScrubjayError("Nothing was written. To go ahead without being asked, run `scrubjay init --yes`.")
-    is_new = Installed.read() is None
+    is_new = not sites(home)
     # First, so that it knows which folders were not there before, for `uninstall`.
-    install_plugin(home)
+    install_plugin(home, site)
     home.create()
-    if is_local:
+    make_policy(home, {})
+    if tui and (yes or confirmed(f"Add that line to {tui}?", default=True)):
+        try:
+            badge.add_badge(site)
+        except BadSettings as error:
+            warn(str(error))
+    if settings.semantic and not settings.embedding_url:
         fetch_model(settings.embedding_model)
     print("Preparing the secret scanner...", flush=True)
     scanner()
@@ -65,14 +70,40 @@ def init(yes: bool, no_import: bool) -> None:
     lifecycle.stop(home)
     with open_memory() as memory:
         memory.note_install(is_new)
-    if top and imports:
-        start_full(top)
+    if imported:
+        start_full(imported)
     worker = lifecycle.start(home)
     for warning in worker.post("/plugin/v1/heartbeat", {})["warnings"]:
         warn(warning)
     print("Done. Start OpenCode, or restart it, and work as usual.")
     if top:
         show_briefing(worker, top)
+
+
+def chosen_site(for_project: bool) -> Site:
+    from scrubjay.repository.checkout import nearest_git
+
+    if not for_project:
+        return Site()
+    if (top := nearest_git(Path.cwd()) or Path.cwd()) == Path.home().resolve():
+        raise ScrubjayError("--project is for one repository, and this is your home folder. Run it in the repository.")
+    return Site.of(top)
+
+
+def plan(home: Home, site: Site, settings: "Settings", imported: Path | None, tui: Path | None) -> str:
+    is_local, url = settings.semantic and not settings.embedding_url, settings.embedding_url
+    kept = ". It keeps your comments, and makes a backup" if tui and tui.exists() else ""
+    return PLAN.format(
+        plugin=site.entry,
+        badge=f"\n  {tui}: one line, which OpenCode 1 needs to show the badge{kept}" if tui else "",
+        home=home.path,
+        model=f", and {settings.embedding_model}, an embedding model from Hugging Face" if is_local else "",
+        where=site.top or "every project",
+        history=f"\nNow it will import the commits and the earlier OpenCode sessions of {imported}."
+        if imported
+        else "",
+        sent=f", and is sent to {urlsplit(url).hostname} to be embedded" if url else "",
+    )
 
 
 def start_full(top: Path) -> None:

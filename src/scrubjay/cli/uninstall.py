@@ -5,35 +5,57 @@ from contextlib import suppress
 from pathlib import Path
 
 from scrubjay.cli.output import confirmed
+from scrubjay.cli.setup import chosen_site
 from scrubjay.errors import ScrubjayError
 from scrubjay.home import Home
-from scrubjay.opencode import plugin_entry
+from scrubjay.opencode import Site
 
 
-def uninstall(yes: bool, purge: bool) -> None:
+def uninstall(yes: bool, purge: bool, for_project: bool) -> None:
     """Remove the OpenCode plugin and stop the worker. Your memory is kept."""
-    from scrubjay.opencode.installed import Installed, folders_made, parts_folder, remove_plugin
+    from scrubjay.opencode.installed import Installed, folders_made, repository_sites
     from scrubjay.worker import lifecycle
 
-    home, installed, folders = Home(), Installed.read(), folders_made()
+    home = Home()
+    if for_project and purge:
+        raise ScrubjayError("--purge deletes the memory of every project. Give it without --project.")
     if purge and not yes and not confirmed(f"Delete all memory in {home.path}, backups too, for good?", default=False):
         raise ScrubjayError("Nothing was removed. To go ahead without being asked, add --yes.")
+    chosen = [chosen_site(True)] if for_project else [Site(), *repository_sites(home)]
+    folders, installed = [folder for site in chosen for folder in folders_made(site)], Installed.read(chosen[0])
     # The plugin goes first, or an open OpenCode would start the worker again.
-    print("Removed the plugin." if remove_plugin() else "The plugin is not installed.")
-    if lifecycle.stop(home) | bool(installed and lifecycle.stop(Home(installed.home))):
-        print("Stopped the worker.")
-    if purge:
-        delete_memory(home)
-    elif home.database.exists():
-        print(f"Your memory is kept in {home.path}. To delete it, run `scrubjay uninstall --purge`.")
-    if installed and installed.home.exists() and not installed.belongs_to(home):
-        print(f"The plugin was installed for another memory, which is kept: {installed.home}")
+    if not [site for site in chosen if remove_from(site)]:
+        print(f"The plugin is not installed{' in this repository' * for_project}.")
+    if not for_project:
+        if lifecycle.stop(home) | bool(installed and lifecycle.stop(Home(installed.home))):
+            print("Stopped the worker.")
+        if purge:
+            delete_memory(home)
+        elif home.database.exists():
+            print(f"Your memory is kept in {home.path}. To delete it, run `scrubjay uninstall --purge`.")
+        if installed and installed.home.exists() and not installed.belongs_to(home):
+            print(f"The plugin was installed for another memory, which is kept: {installed.home}")
+        print("What remains, and how to remove it:", *remains(home), sep="\n  ")
     for folder in folders:
         with suppress(OSError):
             folder.rmdir()
-    for path in filter(os.path.lexists, [plugin_entry(), *sorted(parts_folder().glob("*"))]):
+
+
+def remove_from(site: Site) -> bool:
+    from scrubjay.opencode import badge
+    from scrubjay.opencode.installed import remove_plugin
+
+    if was_there := remove_plugin(site):
+        print(f"Removed the plugin from {site.folder}.")
+    try:
+        badge.remove_badge(site)
+    except (OSError, ValueError):
+        print(f"Could not take {badge.LINE} out of {badge.config_of(site)}. Remove it yourself.")
+    if (backup := badge.backup_of(badge.config_of(site))).exists():
+        print(f"Left {backup}, since the file has changed since that copy.")
+    for path in filter(os.path.lexists, [site.entry, *sorted(site.parts.glob("*"))]):
         print(f"Left {path}, which is not as scrubjay wrote it.")
-    print("What remains, and how to remove it:", *remains(home), sep="\n  ")
+    return was_there
 
 
 def delete_memory(home: Home) -> None:

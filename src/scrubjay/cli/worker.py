@@ -1,8 +1,8 @@
+import os
 import shutil
-from dataclasses import asdict
 
 from scrubjay import system
-from scrubjay.cli.output import warn
+from scrubjay.cli.output import harmless, warn
 from scrubjay.errors import ScrubjayError
 from scrubjay.home import Home
 
@@ -37,27 +37,48 @@ def stop() -> None:
     print("Stopped the worker." if lifecycle.stop(Home()) else "No worker is running.")
 
 
-def status() -> None:
-    """Show what is stored, what is waiting, and any problems."""
-    from scrubjay.opencode import plugin_entry
+def status(verbose: bool) -> None:
+    """Show what is stored, how recall and capture are doing, and any problems."""
+    from pydantic_core import to_jsonable_python
+
+    from scrubjay.opencode.installed import sites
+    from scrubjay.operations.standing import preview_lines, status_lines
     from scrubjay.worker import lifecycle
 
     home = Home()
     if worker := lifecycle.running(home, lifecycle.SILENT_SECONDS):
-        state, found = f"running on port {worker.port}, pid {worker.pid}", worker.call("status")
+        state, found = f"running on port {worker.port}, pid {worker.pid}", worker.call("status", verbose=verbose)
     else:
         from scrubjay.memory import Memory
 
         state = "not answering; run `scrubjay start`" if lifecycle.holder(home) else "stopped; it starts when needed"
         with Memory.open(home.path) as memory:
-            found = asdict(memory.status())
-    lines = {
-        "Home": home.path,
-        "Plugin": plugin_entry() if plugin_entry().exists() else "not installed; run `scrubjay init`",
-        "Worker": state,
-        "Records": f"{found['records']:,}",
-        "Pending": f"{found['pending']:,}",
-        "Search": "by meaning and keyword" if found["semantic"] else "by keyword only",
-    }
-    for label, value in [*lines.items(), *(("Problem", problem) for problem in found["problems"])]:
-        print(f"{label:<8} {value}")
+            found = to_jsonable_python(memory.status(verbose=verbose))
+    plugins = [str(site.entry) for site in sites(home)] or ["not installed; run `scrubjay init`"]
+    lines = [("Home", str(home.path)), *(("Plugin", each) for each in plugins), ("Worker", state)]
+    for label, value in [*lines, *status_lines(found), *preview_lines(found)]:
+        print(f"{label:<8} {harmless(value)}")
+
+
+def start_mcp(profile: str | None) -> None:
+    """Serve the tools over MCP, on standard input and output."""
+    import asyncio
+
+    from scrubjay.operations.profiles import Profile
+    from scrubjay.settings import SettingsFile
+    from scrubjay.worker.mcp_stdio import relay
+
+    home = Home()
+    chosen = (
+        Profile.of(SettingsFile(home.settings).load(os.environ).tools) if profile is None else Profile.asked(profile)
+    )
+    for fault in chosen.faults:
+        warn(fault)
+    asyncio.run(relay(home, chosen))
+
+
+def agents_md() -> None:
+    """Print a section for AGENTS.md, for agents that have memory through MCP alone."""
+    from importlib.resources import files
+
+    print((files("scrubjay.opencode") / "agents.md").read_text("utf-8"), end="")

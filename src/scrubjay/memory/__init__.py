@@ -1,6 +1,4 @@
 import os
-from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -13,24 +11,14 @@ from scrubjay.memory.finding import Finding
 from scrubjay.memory.history import History
 from scrubjay.memory.keeping import Keeping
 from scrubjay.memory.projects import Projects
+from scrubjay.memory.standing import Standing
 from scrubjay.upkeep import chores
 from scrubjay.upkeep.embed import embed_some
-from scrubjay.upkeep.scrub import too_wide
 
-__all__ = ["Caller", "Memory", "Status"]
-
-
-@dataclass(frozen=True)
-class Status:
-    records: int
-    pending: int
-    """Finished turns and jobs that are waiting."""
-    semantic: bool
-    """False while search goes by keyword alone."""
-    problems: list[str]
+__all__ = ["Caller", "Memory"]
 
 
-class Memory(Keeping, Finding, History, Projects):
+class Memory(Keeping, Finding, History, Projects, Standing):
     """All that one user's scrubjay remembers. Threads may share it, and a worker may be running beside it.
 
     Where a method takes `project` (a name) or `directory` (any folder of a checkout), give one or neither. With
@@ -70,46 +58,8 @@ class Memory(Keeping, Finding, History, Projects):
         """Check the database, and copy it. A running worker does this once a day."""
         return self._store.backups.make("daily").path
 
-    def status(self) -> Status:
-        # Work moves from markers, through noticing, to embedding, so it is counted in that order.
-        semantic, turns = self._is_semantic(), self._sync.pending()
-        jobs = self._store.jobs.count_due("notice") + (self._store.jobs.count_due("embed") if semantic else 0)
-        with suppress(BadSettings):
-            jobs += self._scrubber.is_due(self._settings())
-        problems = list(dict.fromkeys(filter(None, self._problems())))
-        return Status(self._store.records.count(), turns + jobs, semantic, problems)
-
-    def _is_semantic(self) -> bool:
-        """Not until the model that the settings name is loaded, and its work is queued."""
-        embedder = self._keeper.embedder
-        with suppress(BadSettings):
-            if not self._keeper.serves(self._settings()):
-                return False
-        return embedder is not None and embedder.model.name == self._store.index.model()
-
     def _problems(self) -> list[str | None]:
-        failed = self._store.jobs.count_failed()
-        unembedded = f"{failed:,} records could not be embedded. They are found by keyword, and will be tried again."
-        return [
-            *self._settings_problems(),
-            self._keeper.problem,
-            *self._sync.problems,
-            *self._watcher.problems.copy().values(),
-            unembedded if failed else None,
-        ]
-
-    def _settings_problems(self) -> list[str]:
-        try:
-            return self._warnings()
-        except BadSettings as error:
-            return [str(error)]
-
-    def _warnings(self) -> list[str]:
-        return [
-            *too_wide(self._settings()),
-            *self._file.warnings(self._environ),
-            *filter(None, [self._home.remoteness()]),
-        ]
+        return [*super()._problems(), *self._watcher.problems.copy().values()]
 
     def _load_model(self) -> None:
         self._keeper.follow(self._settings())
@@ -127,6 +77,7 @@ class Memory(Keeping, Finding, History, Projects):
 
     def _expire(self) -> None:
         chores.expire(self._store, self._settings())
+        chores.drop_old_warnings(self._home.warned)
 
     @cached_property
     def _watcher(self) -> commits.Watcher:

@@ -12,10 +12,11 @@ from scrubjay.embedding import Keeper
 from scrubjay.errors import BadInput, BadSettings, NotFound
 from scrubjay.home import Home
 from scrubjay.privacy import Door, well_formed
+from scrubjay.recall.context import InView
 from scrubjay.record import Origin, Record
 from scrubjay.repository import Locator, Place
 from scrubjay.search import Searcher
-from scrubjay.settings import PROJECT_VARIABLE, VARIABLES, Settings, SettingsFile, pick
+from scrubjay.settings import PROJECT_VARIABLE, SESSION_VARIABLE, VARIABLES, Settings, SettingsFile, pick
 from scrubjay.store import Project, Store
 from scrubjay.upkeep.scrub import Scrubber
 
@@ -33,6 +34,7 @@ class Caller:
     project: str | None = None
     """If set, other projects' records do not exist, even by id."""
     may_save: bool = True
+    view: InView | None = None
 
 
 class Base:
@@ -44,7 +46,7 @@ class Base:
         self._home = home
         self._file = SettingsFile(home.settings)
         self._environ = pick(environ, (PROJECT_VARIABLE, *VARIABLES))
-        self._caller = Caller()
+        self._caller = Caller("agent" if environ.get(SESSION_VARIABLE) else "user")
         self._store = Store(home.database)
         self._locator = Locator(self._store)
         self._keeper = Keeper(home.embedding_key)
@@ -59,6 +61,15 @@ class Base:
         """From any project, and from the trash. An erased one is blank, and unknown ids are left out."""
         records, only = self._store.records.get(listed(ids)), self._caller.project
         return [record for record in records if only in (None, record.project) or record.scope == "user"]
+
+    @property
+    def is_for_a_person(self) -> bool:
+        """If not, an agent is asking: what it saves is its own word, and it cannot erase."""
+        return self._caller.origin == "user"
+
+    def _for_a_person(self, act: str) -> None:
+        if not self.is_for_a_person:
+            raise BadInput(f"An agent cannot {act}. The user can, with `scrubjay` in a terminal of their own.")
 
     def _settings(self) -> Settings:
         return self._file.load(self._environ)

@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 from datetime import date, datetime
 
+from scrubjay import fence
 from scrubjay.errors import BadInput
 from scrubjay.memory.base import Base, Folder, check, listed
 from scrubjay.privacy import well_formed
@@ -37,7 +38,10 @@ class Finding(Base):
         project: str | None = None,
         directory: Folder | None = None,
     ) -> list[Hit]:
-        """Best first. A record must pass every filter. `since` and `until` are days or moments, and both count."""
+        """Best first. A record must pass every filter. `since` and `until` are days or moments, and both count.
+
+        With an empty query, the newest that pass.
+        """
         check(kind=(kind, Kind), scope=(scope, Scope), area=(area, Area))
         if limit < 1:
             raise BadInput("`limit` should be 1 or more.")
@@ -54,6 +58,9 @@ class Finding(Base):
             since=span_of(since)[0] if since else None,
             before=span_of(until)[1] if until else None,
         )
+        if not query.strip():
+            newest = self._store.records.newest(filter, limit)
+            return [Hit(record, 0, fence.shorten(record.text, fence.SNIPPET_CHARS)) for record in newest]
         return self._searcher.search(self._query(query), filter, limit, self._settings().recency_window_days)
 
     def timeline(
@@ -92,6 +99,12 @@ class Finding(Base):
         """What would be added to this prompt. Most often, nothing."""
         return self._recall(self._place(project, directory), prompt, InView(self._caller.session))
 
+    def context(self, query: str = "", *, project: str | None = None, directory: Folder | None = None) -> Context:
+        """The briefing, and what would be recalled for this task. A session is not given what it can see already."""
+        place, view = self._place(project, directory), self._caller.view or InView(self._caller.session)
+        first = Context() if view.briefed else self._briefing(place, view)
+        return first + self._recall(place, query, view.showing(first.text)) if query.strip() else first
+
     def why(
         self,
         prompt: str | None = None,
@@ -111,6 +124,9 @@ class Finding(Base):
             traces = self._store.traces.newest(limit, project=within, session=session, id=id)
         return [explain(self._store, trace) for trace in traces]
 
+    def _note_trace(self, place: Place, trace: Trace) -> None:
+        self._store.traces.add(place.project, trace)
+
     def _query(self, text: str) -> Query:
         return Query(self._door().scrub_ends(text, MAX_QUERY_CHARS))
 
@@ -121,13 +137,13 @@ class Finding(Base):
         context = briefing(self._store, place.project, view, settings, compacted)
         if context.text:
             reason = "Spoke: the session had no briefing in view."
-            self._store.traces.add(place.project, Trace(view.session, "briefing", reason, context.tokens, context.ids))
+            self._note_trace(place, Trace(view.session, "briefing", reason, context.tokens, context.ids))
         return context
 
     def _recall(self, place: Place, prompt: str, view: InView) -> Context:
         context, trace = self._consider(place, prompt, view)
         if not self._is_off(place, view.session):
-            self._store.traces.add(place.project, trace)
+            self._note_trace(place, trace)
         return context
 
     def _consider(self, place: Place, prompt: str, view: InView) -> tuple[Context, Trace]:

@@ -1,12 +1,16 @@
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from scrubjay.errors import BadInput
 from scrubjay.memory.base import Base, Folder, check, listed
-from scrubjay.privacy import MAX_CHARS, well_formed
-from scrubjay.record import Area, Draft, KnowledgeKind, Record, Scope
+from scrubjay.privacy import MAX_CHARS, Clean, well_formed
+from scrubjay.record import KNOWLEDGE_KINDS, Area, Draft, KnowledgeKind, Record, Scope
+from scrubjay.repository import Place
+
+NOTE_FIELDS = ("text", "title", "kind", "scope", "files", "area", "tags", "importance")
 
 
 @dataclass(frozen=True)
@@ -33,40 +37,45 @@ class Keeping(Base):
         directory: Folder | None = None,
     ) -> Record:
         """Returns the record as it was stored, without secrets. It is on the disk and can be found."""
-        check(kind=(kind, KnowledgeKind), scope=(scope, Scope), area=(area, Area))
-        if importance is not None and not 0 <= importance <= 1:
-            raise BadInput("`importance` should be from 0 to 1.")
-        if not self._caller.may_save:
-            raise BadInput("The user made this turn private, so nothing from it is saved.")
-        if len(text) > MAX_CHARS:
-            raise BadInput(f"The text is over the limit of {MAX_CHARS:,} characters. Save it in parts.")
-        place, caller = self._place(project, directory), self._caller
-        draft = Draft(
-            kind=kind,
-            text=text,
-            title=title,
-            scope=scope,
-            files=tuple(place.relative(file, Path(directory or ".").absolute()) for file in listed(files)),
-            area=area,
-            tags=tuple(listed(tags)),
-            importance=importance,
-            source="save",
-            origin=caller.origin,
-            session=caller.session,
-            turn=caller.turn,
-        )
+        place = self._place(project, directory)
+        note = self._note(place, directory, text, title, kind, scope, files, area, tags, importance)
+        return self._keep(place, [note])[0]
+
+    def save_batch(
+        self, records: Sequence[Mapping[str, Any]], *, project: str | None = None, directory: Folder | None = None
+    ) -> list[Record]:
+        """Each has the arguments of `save`. All are stored, or none."""
+        place, notes = self._place(project, directory), []
+        for number, fields in enumerate(records):
+            try:
+                notes.append(self._note(place, directory, **fields))
+            except BadInput as error:
+                raise BadInput(f"records.{number}: {error} None was saved.") from error
+        return self._keep(place, notes)
+
+    def update(self, id: str, *, directory: Folder | None = None, **changes: Any) -> Record:
+        """Takes the arguments of `save`, and returns a new record. The old one is kept, as superseded."""
+        old = self._whole([id])[0]
+        if old.kind not in KNOWLEDGE_KINDS or old.project is None:
+            raise BadInput(f"{id} is a {old.kind}, which is history and stays as it was. Save a note instead.")
+        if not self.is_for_a_person and (old.origin == "user" or old.approved_at):
+            raise BadInput(f"{id} is the user's own word, and only they can change it. Save a note, and tell them.")
+        if not (changes := {name: value for name, value in changes.items() if value is not None}):
+            raise BadInput(f"Say what to change: give any of {', '.join(NOTE_FIELDS)}.")
+        # Relative paths are the project's own, so the old ones come out as they went in.
+        here = self._place(None, directory) if directory and "files" in changes else None
+        place = here if here and here.project.name == old.project else Place(self._existing(old.project))
+        note = self._note(place, directory, **{name: getattr(old, name) for name in NOTE_FIELDS} | changes)
         with self._searcher.urgent():
-            added = self._store.records.add(place.project, [self._door().admit(draft)])
-        if not added:
-            raise BadInput("There is nothing to save: the text is empty, or all of it is private. Give some text.")
-        return self.get([draft.id])[0]
+            self._store.versions.revise(place.project, old.id, note)
+        return self.get([note.draft.id])[0]
 
     def forget(self, ids: Sequence[str], *, hard: bool = False, dry_run: bool = False) -> Forgotten:
         """Move records to the trash for 7 days, or with `hard`, erase them from every file now.
 
         Erasing takes along what was derived from a record, and for a prompt or a piece of knowledge, its whole turn.
         """
-        known = self._known(ids)
+        known = self._store.versions.with_earlier(self._known(ids))
         if not hard:
             return self._trash(self._store.records.with_twins(known), dry_run)
         return self._erase(self._store.erasure.reach(list(map(self._store.records.number, known)), True), dry_run)
@@ -92,7 +101,7 @@ class Keeping(Base):
         return self._erase(numbers, dry_run) if hard else self._trash(self._store.records.ids(numbers), dry_run)
 
     def restore(self, ids: Sequence[str]) -> None:
-        self._store.records.restore([record.id for record in self._whole(ids)])
+        self._store.records.restore(self._store.versions.with_earlier([record.id for record in self._whole(ids)]))
 
     def trash(self, *, limit: int = 100, project: str | None = None, directory: Folder | None = None) -> list[Record]:
         """What can still be restored, most lately trashed first."""
@@ -103,12 +112,56 @@ class Keeping(Base):
         """Erases what is in the trash, and no more."""
         return self._erase(self._store.records.in_trash(self._place(project, directory).project), dry_run=False)
 
+    def _note(
+        self,
+        place: Place,
+        directory: Folder | None,
+        text: str,
+        title: str | None = None,
+        kind: KnowledgeKind = "fact",
+        scope: Scope = "project",
+        files: Sequence[str] = (),
+        area: Area | None = None,
+        tags: Sequence[str] = (),
+        importance: float | None = None,
+    ) -> Clean:
+        check(kind=(kind, KnowledgeKind), scope=(scope, Scope), area=(area, Area))
+        if importance is not None and not 0 <= importance <= 1:
+            raise BadInput("`importance` should be from 0 to 1.")
+        if not (caller := self._caller).may_save:
+            raise BadInput("This turn is kept out of memory, so nothing from it is saved.")
+        if len(text) > MAX_CHARS:
+            raise BadInput(f"The text is over the limit of {MAX_CHARS:,} characters. Save it in parts.")
+        draft = Draft(
+            kind=kind,
+            text=text,
+            title=title,
+            scope=scope,
+            files=tuple(place.relative(file, Path(directory or ".").absolute()) for file in listed(files)),
+            area=area,
+            tags=tuple(listed(tags)),
+            importance=importance,
+            source="save",
+            origin=caller.origin,
+            session=caller.session,
+            turn=caller.turn,
+        )
+        if not (note := self._door().admit(draft)).draft.text:
+            raise BadInput("There is nothing to save: the text is empty, or all of it is private. Give some text.")
+        return note
+
+    def _keep(self, place: Place, notes: list[Clean]) -> list[Record]:
+        with self._searcher.urgent():
+            self._store.records.add(place.project, notes)
+        return self.get([note.draft.id for note in notes])
+
     def _trash(self, ids: list[str], dry_run: bool) -> Forgotten:
         if not dry_run:
             self._store.records.trash(ids)
         return Forgotten(list(dict.fromkeys(ids)))
 
     def _erase(self, numbers: list[int], dry_run: bool) -> Forgotten:
+        self._for_a_person("erase, only move to the trash")
         ids = self._store.records.ids(numbers)
         if dry_run:
             return Forgotten(ids)

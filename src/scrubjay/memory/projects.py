@@ -20,6 +20,7 @@ class Projects(Base):
 
     def project_merge(self, name: str, into: str) -> None:
         """Its records, its folders and its name become the other's. That cannot be undone."""
+        self._for_a_person("merge projects")
         if (project := self._existing(name)) == (target := self._existing(into)):
             raise BadInput("Those are the same project. Name two.")
         if self._is_off(Place(project), None) != self._is_off(Place(target), None):
@@ -34,6 +35,7 @@ class Projects(Base):
 
     def on(self, *, session: str | None = None, project: str | None = None, directory: Folder | None = None) -> bool:
         """What happened meanwhile is never stored. False if it was on already."""
+        self._for_a_person("switch memory on")
         return self._switch(session, project, directory, off=False)
 
     def _switch(self, session: str | None, project: str | None, directory: Folder | None, off: bool) -> bool:

@@ -1,7 +1,38 @@
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from scrubjay.home import opencode_config
 
 
-def plugin_entry() -> Path:
-    return opencode_config() / "plugins" / "scrubjay.js"
+@dataclass(frozen=True)
+class Site:
+    """A config folder that OpenCode loads plugins from: the user's own, or a repository's."""
+
+    folder: Path = field(default_factory=opencode_config)
+
+    @classmethod
+    def of(cls, top: Path) -> "Site":
+        return cls(top / ".opencode")
+
+    @property
+    def top(self) -> Path | None:
+        """The repository, unless it is for all."""
+        return None if self.folder == opencode_config() else self.folder.parent
+
+    @property
+    def init(self) -> str:
+        """How to install there, for a message."""
+        return f"`scrubjay init --project` in {self.top}" if self.top else "`scrubjay init`"
+
+    @property
+    def entry(self) -> Path:
+        return self.folder / "plugins" / "scrubjay.js"
+
+    @property
+    def parts(self) -> Path:
+        """OpenCode takes each script at the top of its plugin folder for a plugin, so the parts go one level down."""
+        return self.entry.with_suffix("")
+
+    @property
+    def generated(self) -> Path:
+        return self.parts / "generated.json"

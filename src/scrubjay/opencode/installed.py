@@ -1,4 +1,4 @@
-"""The plugin as it is on disk: which files there are ours, and taking them away again."""
+"""The plugin as it is on disk: where it is, which files there are ours, and taking them away again."""
 
 import json
 from contextlib import suppress
@@ -6,20 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scrubjay.errors import StoreFailed
-from scrubjay.home import Home
-from scrubjay.opencode import plugin_entry
+from scrubjay.home import Home, write_atomically
+from scrubjay.opencode import Site
 
-# In the first line of every script that we write. A file without it may be the user's own, whatever its name.
+# At the top of every file that we write. One without it may be the user's own, whatever its name.
 MARK = "Written by `scrubjay init`"
-
-
-def parts_folder() -> Path:
-    """OpenCode takes each script at the top of its plugin folder for a plugin, so the parts go one level down."""
-    return plugin_entry().with_suffix("")
-
-
-def generated_file() -> Path:
-    return parts_folder() / "generated.json"
+SKILL = "agent-memory/SKILL.md"
 
 
 @dataclass(frozen=True)
@@ -34,9 +26,9 @@ class Installed:
     """How many did not exist before, counting up from that of the parts."""
 
     @classmethod
-    def read(cls) -> "Installed | None":
+    def read(cls, site: Site) -> "Installed | None":
         with suppress(OSError, ValueError, OverflowError, LookupError, TypeError):
-            found = json.loads(generated_file().read_bytes())
+            found = json.loads(site.generated.read_bytes())
             parts, made = tuple(map(str, found["parts"])), int(found["foldersMade"])
             return cls(str(found["version"]), Path(found["home"]), str(found["python"]), parts, made)
         return None
@@ -47,30 +39,52 @@ class Installed:
         return False
 
 
+def sites(home: Home) -> list[Site]:
+    """Where it is installed, even in part."""
+    return [site for site in (Site(), *repository_sites(home)) if Installed.read(site) or marked_files(site)]
+
+
+def repository_sites(home: Home) -> list[Site]:
+    with suppress(OSError, ValueError, TypeError):
+        return [Site.of(Path(top)) for top in json.loads(home.sites.read_bytes())]
+    return []
+
+
+def register(home: Home, site: Site) -> None:
+    """So that an upgrade, `doctor` and `uninstall` find it."""
+    if site.top and site not in (known := repository_sites(home)):
+        home.create()
+        write_atomically(home.sites, json.dumps([str(each.top) for each in (*known, site)]))
+
+
 def is_marked(path: Path) -> bool:
     with suppress(OSError), path.open("rb") as file:
-        return MARK.encode() in file.readline(200)
+        return MARK.encode() in file.read(100)
     return False
 
 
-def marked_scripts() -> list[Path]:
-    return [path for path in (plugin_entry(), *sorted(parts_folder().glob("*.js"))) if is_marked(path)]
+def marked_files(site: Site) -> list[Path]:
+    parts = [*sorted(site.parts.glob("*.js")), site.parts / SKILL, site.parts / ".gitignore"]
+    return [path for path in (site.entry, *parts) if is_marked(path)]
 
 
-def folders_made() -> list[Path]:
+def folders_made(site: Site) -> list[Path]:
     """Innermost first."""
-    count = installed.folders_made if (installed := Installed.read()) else int(bool(marked_scripts()))
-    return list(generated_file().parents[:count])
+    count = installed.folders_made if (installed := Installed.read(site)) else int(bool(marked_files(site)))
+    return list(site.generated.parents[:count])
 
 
-def remove_plugin() -> bool:
+def remove_plugin(site: Site) -> bool:
     """Whether there was any of it. generated.json goes first: without it, a plugin that is loaded does nothing."""
-    scripts = marked_scripts()
-    ours = [generated_file(), *scripts] if scripts or Installed.read() else []
+    marked = marked_files(site)
+    ours = [site.generated, *marked] if marked or Installed.read(site) else []
     try:
         for path in ours:
             with suppress(FileNotFoundError, NotADirectoryError):
                 path.unlink()
     except OSError as error:
         raise StoreFailed(f"Cannot remove {error.filename}: {error.strerror}. Check its permissions.") from error
+    if site.parts / SKILL in marked:
+        with suppress(OSError):
+            (site.parts / SKILL).parent.rmdir()
     return bool(ours)

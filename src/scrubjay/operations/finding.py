@@ -1,28 +1,35 @@
+from __future__ import annotations
+
+from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import date, datetime
-from typing import Any
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from scrubjay import fence
-from scrubjay.memory import Memory
-from scrubjay.operations.operation import Arguments, Name, Operation, Reply
+from scrubjay.operations.operation import Arguments, Name, OneOrMore, Operation, Reply
 from scrubjay.record import Area, Kind, Record, Scope
-from scrubjay.search import Hit
-from scrubjay.search.hits import SNIPPET_CHARS
+
+if TYPE_CHECKING:
+    from scrubjay.memory import Memory
+    from scrubjay.search import Hit
 
 LISTED = ("id", "ref", "kind", "title", "origin", "scope", "session", "happened_at")
 NOTHING = "Nothing in memory matches."
+MAX_IDS = 1000
+# A host that cut a longer result would leave the fence open.
+MODEL_CHARS = 16_000
 
 
 class Search(Arguments):
-    query: str = Field(min_length=1, description='May hold a "quoted phrase", or a date such as last week.')
-    limit: int = Field(10, ge=1, le=1000)
+    query: str = Field(min_length=1, description='May hold a "quoted phrase" or a date.')
+    limit: int = Field(10, ge=1, le=MAX_IDS)
     kind: Kind | None = None
     area: Area | None = None
     scope: Scope | None = None
-    tags: list[Name] = Field([], max_length=20)
-    file: Name | None = Field(None, description="A file or folder that the record is about.")
+    tags: Annotated[list[Name], OneOrMore] = Field([], max_length=20)
+    file: Name | None = None
     source: Name | None = None
     session: Name | None = None
     since: date | datetime | None = Field(None, description="YYYY-MM-DD")
@@ -34,8 +41,30 @@ class Timeline(Arguments):
     session: Name | None = None
     time: datetime | None = None
     query: str | None = None
+    anchor: Name | None = Field(None, description="Any of the four, told apart by its form.")
     depth_before: int = Field(5, ge=0, le=500)
     depth_after: int = Field(5, ge=0, le=500)
+
+    @model_validator(mode="after")
+    def _read_anchor(self) -> Self:
+        if self.anchor and fence.is_id(self.anchor):
+            self.id = self.anchor
+        elif self.anchor and self.anchor.startswith("ses_"):
+            self.session = self.anchor
+        elif self.anchor:
+            try:
+                self.time = datetime.fromisoformat(self.anchor)
+            except ValueError:
+                self.query = self.anchor
+        return self
+
+
+class Ids(Arguments):
+    ids: Annotated[list[Name], OneOrMore] = Field(max_length=MAX_IDS)
+
+
+class Task(Arguments):
+    query: str = Field("", description="The task at hand.")
 
 
 class Why(Arguments):
@@ -45,10 +74,20 @@ class Why(Arguments):
     limit: int = Field(5, ge=1, le=200)
 
 
+def showing(data: dict[str, Any], shown: Sequence[tuple[Record, str]], otherwise: str = NOTHING) -> Reply:
+    entries, room = dict[str, str](), MODEL_CHARS
+    for record, text in shown:
+        if (room := room - len(entry := fence.entry(record, text))) < 0 and entries:
+            break
+        entries[record.id] = entry
+    rest = f"\n{len(shown) - len(entries)} more did not fit. Ask for fewer." if len(shown) > len(entries) else ""
+    return Reply(data, fence.wrap("search", entries.values()) + rest if entries else otherwise, tuple(entries))
+
+
 def search(memory: Memory, given: Search) -> Reply:
-    hits = memory.search(**{**dict(given), **given.place})
-    entries = [fence.entry(hit.record, hit.snippet + f" (run {hit.repeats} times)" * (hit.repeats > 1)) for hit in hits]
-    return Reply({"hits": list(map(scored, hits))}, fence.wrap("search", entries) if hits else NOTHING)
+    hits = memory.search(**given.own, **given.place)
+    shown = [(hit.record, hit.snippet + f" (run {hit.repeats} times)" * (hit.repeats > 1)) for hit in hits]
+    return showing({"hits": list(map(scored, hits))}, shown)
 
 
 def scored(hit: Hit) -> dict[str, Any]:
@@ -60,34 +99,65 @@ def listing(record: Record, snippet: str) -> dict[str, Any]:
 
 
 def timeline(memory: Memory, given: Timeline) -> Reply:
-    records = memory.timeline(**{**dict(given), **({} if given.id else given.place)})
-    shown = [(record, fence.shorten(record.text, SNIPPET_CHARS)) for record in records]
-    text = fence.wrap("search", [fence.entry(*each) for each in shown]) if shown else NOTHING
-    return Reply({"records": [listing(*each) for each in shown]}, text)
+    own = {name: value for name, value in given.own.items() if name != "anchor"}
+    records = memory.timeline(**own, **({} if given.id else given.place))
+    shown = [(record, fence.shorten(record.text, fence.SNIPPET_CHARS)) for record in records]
+    return showing({"records": [listing(*each) for each in shown]}, shown)
+
+
+def get(memory: Memory, given: Ids) -> Reply:
+    records = memory.get(given.ids)
+    visible = [record for record in records if record.is_in_sight]
+    share = max(int(0.9 * MODEL_CHARS) // max(len(visible), 1), fence.SNIPPET_CHARS // 2)
+    shown = [(record, fence.shorten(record.text, share)) for record in visible]
+    return showing({"records": list(map(vars, records))}, shown, "No record has such an id. Search gives the ids.")
+
+
+def context(memory: Memory, given: Task) -> Reply:
+    found = memory.context(given.query, **given.place)
+    return Reply(vars(found), found.text or "Memory has nothing on this that you cannot already see.", found.ids)
 
 
 def why(memory: Memory, given: Why) -> Reply:
     is_placed = given.prompt is not None or not (given.id or given.session)
-    found = memory.why(**{**dict(given), **(given.place if is_placed else {})})
+    found = memory.why(**given.own, **(given.place if is_placed else given.any_place))
     return Reply({"injections": list(map(asdict, found))})
 
 
 TABLE: list[Operation[Any]] = [
     Operation(
         "search",
-        "Search earlier sessions of this project: decisions, fixes, notes and commands. Gives snippets with ids.",
+        "Search this project's earlier sessions, commits and notes. Gives snippets with ids.",
         Search,
         search,
         "{hits: [{id, ref, kind, title, origin, scope, session, happened_at, snippet, score, flags, repeats}]}",
-        for_model=True,
+        for_model="reads",
+        common=("query", "limit", "kind", "file"),
     ),
     Operation(
         "timeline",
-        "Show what came before and after a record. Give one of id, session, time and query.",
+        "Show what came before and after a record.",
         Timeline,
         timeline,
         "{records: [{id, ref, kind, title, origin, scope, session, happened_at, snippet}]}",
-        for_model=True,
+        for_model="reads",
+        common=("id", "query", "depth_before", "depth_after"),
+    ),
+    Operation(
+        "get",
+        "Read whole records by id.",
+        Ids,
+        get,
+        "{records: [{id, text, kind, origin, status, trashed_at, ...}]}",
+        for_model="reads",
+    ),
+    Operation(
+        "context",
+        "Get the user's rules, where work stopped, and what was settled about a task.",
+        Task,
+        context,
+        "{text, ids}",
+        for_model="reads",
     ),
     Operation(
         "why",

@@ -1,32 +1,62 @@
-from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Annotated, Any, Generic, TypeVar
+"""Only pydantic is loaded here, since `start-mcp` and the plugin's policy need the table and nothing else."""
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, TypeVar
+
+from pydantic import AliasChoices, AliasGenerator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from scrubjay.errors import BadInput
-from scrubjay.memory import Memory
 from scrubjay.settings import explain
+
+if TYPE_CHECKING:
+    from scrubjay.memory import Memory
 
 Model = TypeVar("Model", bound=BaseModel)
 Name = Annotated[str, Field(min_length=1, max_length=500)]
+PathName = Annotated[str, Field(min_length=1, max_length=4096)]
+OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+# What other tools call our arguments, and so what models and scripts send.
+OTHER_NAMES = {
+    "kind": ["type"],
+    "text": ["content"],
+    "ids": ["id"],
+    "area": ["room"],
+    "source": ["source_file"],
+    "records": ["items", "memories"],
+}
 
 
-class Arguments(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+class Fields(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        defer_build=True,
+        alias_generator=AliasGenerator(validation_alias=lambda name: AliasChoices(name, *OTHER_NAMES.get(name, ()))),
+    )
 
+
+class Arguments(Fields):
     project: Name | None = None
-    directory: Annotated[str, Field(min_length=1, max_length=4096)] | None = None
+    directory: PathName | None = None
 
     @property
     def place(self) -> dict[str, Any]:
         """The worker's own folder is no project, so a request has to name one."""
         if self.project is None and self.directory is None:
             raise BadInput("Say which project is meant: give `project` (a name) or `directory` (an absolute path).")
+        return self.any_place
+
+    @property
+    def any_place(self) -> dict[str, Any]:
         if self.directory is not None and not Path(self.directory).is_absolute():
             raise BadInput("`directory` should be an absolute path.")
         return {"project": self.project, "directory": self.directory}
+
+    @property
+    def own(self) -> dict[str, Any]:
+        """All but the place."""
+        return self.model_dump(exclude=set(Arguments.model_fields))
 
 
 Taken = TypeVar("Taken", bound=Arguments)
@@ -37,6 +67,8 @@ class Reply:
     data: dict[str, Any]
     text: str = ""
     """The same, for a model."""
+    found: tuple[str, ...] | None = None
+    """If it looked in memory, the records that the text shows."""
 
 
 @dataclass(frozen=True)
@@ -44,33 +76,46 @@ class Operation(Generic[Taken]):
     name: str
     description: str
     arguments: type[Taken]
-    handler: Callable[[Memory, Taken], Reply]
+    handler: "Callable[[Memory, Taken], Reply]"
     reply: str
     """Its shape, for the reference page."""
-    for_model: bool = False
+    for_model: Literal["reads", "adds", "removes"] | None = None
+    """What it does to memory, if a model may call it."""
+    common: tuple[str, ...] | None = None
+    """The arguments that are worth their tokens in every request. By default, all."""
+    personal: tuple[str, ...] = ()
+    """Those that no model is told of."""
+    fixed: Mapping[str, str] = field(default_factory=dict)
+    """What an alias has decided for its caller."""
 
-    def call(self, memory: Memory, body: bytes | str) -> Reply:
-        return self.handler(memory, parse(self.arguments, body))
+    def call(self, memory: "Memory", body: bytes | str) -> Reply:
+        hidden = () if memory.is_for_a_person else (*self.personal, *Arguments.model_fields)
+        return self.handler(memory, parse(self.arguments, body, (*hidden, *self.fixed)).model_copy(update=self.fixed))
 
-    def tool_schema(self) -> dict[str, Any]:
-        """Lean, since it is sent with every request. A model's project is always its session's."""
-        schema = self.arguments.model_json_schema()
-        fields = {
-            name: lean(field) for name, field in schema["properties"].items() if name not in Arguments.model_fields
-        }
-        return {"type": "object", "properties": fields, "required": schema.get("required", [])}
-
-
-def lean(field: dict[str, Any]) -> dict[str, Any]:
-    # Some providers refuse `anyOf`, and an optional argument can simply be left out.
-    merged = {**field, **field.get("anyOf", [{}])[0]}
-    kept = {key: merged[key] for key in ("type", "enum", "description") if key in merged}
-    return {**kept, "items": lean(merged["items"])} if "items" in merged else kept
+    def schema(self, brief: bool = False) -> dict[str, Any]:
+        """As a model is given it. Its project is its session's, so that is no argument."""
+        whole, hidden = self.arguments.model_json_schema(), (*self.personal, *self.fixed, *Arguments.model_fields)
+        shown = [name for name in (brief and self.common) or whole["properties"] if name not in hidden]
+        return lean({**whole, "properties": {name: whole["properties"][name] for name in shown}}, whole)
 
 
-def parse(model: type[Model], body: bytes | str) -> Model:
+def lean(part: dict[str, Any], whole: dict[str, Any]) -> dict[str, Any]:
+    # Some providers refuse `anyOf` and `$ref`, and an optional argument can simply be left out.
+    part = whole["$defs"][part["$ref"].rpartition("/")[2]] if "$ref" in part else {**part, **part.get("anyOf", [{}])[0]}
+    kept = {key: part[key] for key in ("type", "enum", "description", "required") if key in part}
+    if "items" in part:
+        kept["items"] = lean(part["items"], whole)
+    if "properties" in part:
+        kept["properties"] = {name: lean(each, whole) for name, each in part["properties"].items()}
+    return kept
+
+
+def parse(model: type[Model], body: bytes | str, hidden: tuple[str, ...] = ()) -> Model:
     try:
         return model.model_validate_json(body)
     except ValidationError as error:
-        fields = ", ".join(name if field.is_required() else f"{name}?" for name, field in model.model_fields.items())
-        raise BadInput(f"{explain(error)}. Send a JSON object with: {fields}.") from error
+        names = [
+            name + "?" * (not each.is_required()) for name, each in model.model_fields.items() if name not in hidden
+        ]
+        wanted = f"Send a JSON object with: {', '.join(names)}" if names else "It takes no arguments"
+        raise BadInput(f"{explain(error)}. {wanted}.") from error

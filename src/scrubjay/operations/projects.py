@@ -1,10 +1,14 @@
+from __future__ import annotations
+
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
-from scrubjay.memory import Memory
 from scrubjay.operations.operation import Arguments, Name, Operation, Reply
+
+if TYPE_CHECKING:
+    from scrubjay.memory import Memory
 
 
 class Rename(Arguments):
@@ -26,7 +30,9 @@ class Switch(Arguments):
 
 
 def projects(memory: Memory, _: Arguments) -> Reply:
-    return Reply({"projects": list(map(asdict, memory.projects()))})
+    found = memory.projects()
+    lines = [f"{each.name}: {each.records:,} records" + " (off)" * each.off for each in found]
+    return Reply({"projects": list(map(asdict, found))}, "\n".join(lines) or "There are no projects yet.")
 
 
 def rename(memory: Memory, given: Rename) -> Reply:
@@ -49,7 +55,12 @@ def on(memory: Memory, given: Switch) -> Reply:
 
 TABLE: list[Operation[Any]] = [
     Operation(
-        "projects", "List projects.", Arguments, projects, "{projects: [{name, records, active_at, folders, off}]}"
+        "projects",
+        "List projects.",
+        Arguments,
+        projects,
+        "{projects: [{name, records, active_at, folders, off}]}",
+        for_model="reads",
     ),
     Operation("project_rename", "Rename a project. The old name goes on working.", Rename, rename, "{}"),
     Operation("project_merge", "Move all of one project into another, for good.", Merge, merge, "{}"),

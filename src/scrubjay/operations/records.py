@@ -1,30 +1,51 @@
-from dataclasses import asdict
-from typing import Annotated, Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field
 
-from scrubjay import fence
-from scrubjay.memory import Memory
-from scrubjay.operations.operation import Arguments, Name, Operation, Reply
+from scrubjay.operations.finding import MAX_IDS, Ids
+from scrubjay.operations.operation import Arguments, Fields, Name, OneOrMore, Operation, PathName, Reply
 from scrubjay.record import Area, KnowledgeKind, Scope
 
-MAX_IDS = 1000
-MODEL_GET_CHARS = 16_000
+if TYPE_CHECKING:
+    from scrubjay.memory import Memory
+
+MAX_BATCH, IDS_SHOWN = 100, 20
+Files = Annotated[list[PathName], Field(max_length=200), OneOrMore]
+Tags = Annotated[list[Name], Field(max_length=20), OneOrMore]
+Importance = Annotated[float, Field(ge=0, le=1, description="From 0 to 1.")]
 
 
-class Save(Arguments):
-    text: str = Field(description="Whole and self-contained, with the reason if there is one.")
+class Note(Fields):
+    text: str = Field(description="Self-contained, with the reason.")
     title: Name | None = None
     kind: KnowledgeKind = "fact"
-    scope: Scope = Field("project", description="`user` is seen from every project.")
-    files: list[Annotated[str, Field(min_length=1, max_length=4096)]] = Field([], max_length=200)
+    scope: Scope = Field("project", description="user: for every project.")
+    files: Files = []
     area: Area | None = None
-    tags: list[Name] = Field([], max_length=20)
-    importance: float | None = Field(None, ge=0, le=1, description="From 0 to 1.")
+    tags: Tags = []
+    importance: Importance | None = None
 
 
-class Ids(Arguments):
-    ids: list[Name] = Field(max_length=MAX_IDS)
+class Save(Arguments, Note):
+    pass
+
+
+class Batch(Arguments):
+    records: list[Note] = Field(min_length=1, max_length=MAX_BATCH, description="Each as for `save`.")
+
+
+class Update(Arguments):
+    id: Name
+    text: str | None = None
+    title: Name | None = None
+    kind: KnowledgeKind | None = None
+    scope: Scope | None = None
+    files: Files | None = None
+    area: Area | None = None
+    tags: Tags | None = None
+    importance: Importance | None = None
 
 
 class Forget(Ids):
@@ -33,12 +54,12 @@ class Forget(Ids):
 
 
 class ForgetSource(Arguments):
-    source: Annotated[str, Field(min_length=1, max_length=4096)] | None = Field(
+    source: PathName | None = Field(
         None, description="A source's name, or the absolute path of an imported file or of a folder above it."
     )
     session: Name | None = None
     hard: bool = False
-    dry_run: bool = True
+    dry_run: bool = Field(True, description="Unless false, only say what would go.")
 
 
 class Trash(Arguments):
@@ -46,27 +67,37 @@ class Trash(Arguments):
 
 
 def save(memory: Memory, given: Save) -> Reply:
-    record = memory.save(**{**dict(given), **given.place})
+    record = memory.save(**given.own, **given.place)
     return Reply({"id": record.id, "text": record.text}, f"Saved as {record.id}.")
 
 
-def get(memory: Memory, given: Ids) -> Reply:
-    records = memory.get(given.ids)
-    shown = [record for record in records if record.is_in_sight]
-    # A host that cut a long result would leave the fence open.
-    entries = [fence.entry(record, fence.shorten(record.text, MODEL_GET_CHARS // len(shown))) for record in shown]
-    text = fence.wrap("search", entries) if entries else "No record has such an id."
-    return Reply({"records": [vars(record) for record in records]}, text)
+def save_batch(memory: Memory, given: Batch) -> Reply:
+    ids = [record.id for record in memory.save_batch(**given.own, **given.place)]
+    return Reply({"ids": ids}, f"Saved as {', '.join(ids)}.")
+
+
+def update(memory: Memory, given: Update) -> Reply:
+    record = memory.update(**given.own, directory=given.any_place["directory"])
+    return Reply({"id": record.id, "text": record.text}, f"Saved as {record.id}, which supersedes {given.id}.")
 
 
 def forget(memory: Memory, given: Forget) -> Reply:
-    return Reply(vars(memory.forget(given.ids, hard=given.hard, dry_run=given.dry_run)))
+    done = memory.forget(**given.own)
+    return Reply(vars(done), trashed(done.ids, given.dry_run))
 
 
 def forget_source(memory: Memory, given: ForgetSource) -> Reply:
-    is_placed = given.project is not None or given.directory is not None
-    done = memory.forget_source(**{**dict(given), **(given.place if is_placed else {})})
-    return Reply({**vars(done), "count": len(done.ids), "dry_run": given.dry_run})
+    done = memory.forget_source(**given.own, **given.any_place)
+    return Reply({**vars(done), "count": len(done.ids), "dry_run": given.dry_run}, trashed(done.ids, given.dry_run))
+
+
+def trashed(ids: list[str], dry_run: bool) -> str:
+    if not ids:
+        return "Nothing matches, so nothing was forgotten."
+    listed = ", ".join(ids[:IDS_SHOWN]) + (f" and {len(ids) - IDS_SHOWN:,} more" if ids[IDS_SHOWN:] else "")
+    if dry_run:
+        return f"Nothing was changed. With dry_run false, these would go to the trash: {listed}."
+    return f"In the trash for 7 days, from where `restore` brings them back: {listed}."
 
 
 def trash(memory: Memory, given: Trash) -> Reply:
@@ -79,46 +110,48 @@ def trash_empty(memory: Memory, given: Arguments) -> Reply:
 
 def restore(memory: Memory, given: Ids) -> Reply:
     memory.restore(given.ids)
-    return Reply({"ids": given.ids})
-
-
-def status(memory: Memory, _: Arguments) -> Reply:
-    return Reply(asdict(memory.status()))
+    return Reply({"ids": given.ids}, "Restored.")
 
 
 TABLE: list[Operation[Any]] = [
     Operation(
-        "get",
-        "Read whole records by id.",
-        Ids,
-        get,
-        "{records: [{id, text, kind, origin, status, trashed_at, ...}]}",
-        for_model=True,
-    ),
-    Operation(
         "save",
-        "Keep a lasting, checked fact or decision for later sessions, if the code does not already show it.",
+        "Keep a durable, checked fact or decision that the code does not show. No secrets.",
         Save,
         save,
         "{id, text}",
-        for_model=True,
+        for_model="adds",
+        common=("text", "kind", "scope", "files"),
     ),
-    Operation("forget", "Move records to the trash for 7 days, or erase them.", Forget, forget, "{ids, uncleaned}"),
+    Operation("save_batch", "Save several notes: all, or none.", Batch, save_batch, "{ids}", for_model="adds"),
+    Operation(
+        "update",
+        "Correct a note. It gets a new id, and the old version is kept as superseded.",
+        Update,
+        update,
+        "{id, text}",
+        for_model="removes",
+    ),
+    Operation(
+        "forget",
+        "Move records to the trash.",
+        Forget,
+        forget,
+        "{ids, uncleaned}",
+        for_model="removes",
+        common=("ids",),
+        personal=("hard",),
+    ),
     Operation(
         "forget_source",
-        "Forget all that came from a source, a file or a session. With no project named, in every project.",
+        "Move all that came from a source, a file or a session to the trash.",
         ForgetSource,
         forget_source,
         "{ids, count, dry_run, uncleaned}",
+        for_model="removes",
+        personal=("hard",),
     ),
     Operation("trash", "List what is in the trash.", Trash, trash, "{records}"),
     Operation("trash_empty", "Erase what is in the trash.", Arguments, trash_empty, "{ids, uncleaned}"),
-    Operation("restore", "Bring records back from the trash.", Ids, restore, "{ids}"),
-    Operation(
-        "status",
-        "Count records and waiting work, and list any problems.",
-        Arguments,
-        status,
-        "{records, pending, semantic, problems}",
-    ),
+    Operation("restore", "Bring records back from the trash.", Ids, restore, "{ids}", for_model="adds"),
 ]

@@ -109,6 +109,11 @@ class Echoes:
         if len(phrase) >= MIN_WORD and not is_common(phrase):
             self._phrases.add(phrase)
 
+    def add_all(self, other: "Echoes") -> None:
+        self._phrases |= other._phrases
+        for word in tuple(other._words):
+            self._add_word(word)
+
     def spans(self, text: str) -> list[tuple[int, int]]:
         """Where the echoes are, in order and without overlaps."""
         if not self._phrases:

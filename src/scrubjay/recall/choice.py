@@ -23,6 +23,7 @@ AMENDMENT, SAME_SUBJECT = 0.45, 0.55
 RUNNER_UP = 0.75
 # The answer to a direct question may be a single remark in some other session.
 REMARKS, REMARK = 10, 0.6
+ALREADY_GIVEN = "Silent: the session has already been given what matches."
 ERROR_REPORT = re.compile(
     r"\w(?:Error|Exception)\b|\b(?:Traceback|[Ee]rror[: \[]|panic|[Ff]atal|ERR|E[A-Z]{4,}\b|FAILED)"
     r"|: (?i:[\w ]{0,20}(?:not found|no such|denied|refused|failed|cannot))"
@@ -49,6 +50,8 @@ def choose(evidence: Evidence, unseen: Mask, given: Mask, relevant: Mask | None,
         eligible = eligible & ~corpus.of_kind("run")
     strength = strengths(evidence, eligible, given)
     threads = ranking.best_first(strength.threads, np.isfinite(strength.threads), CANDIDATES).tolist()
+    if not threads and strength.given >= GATE:
+        return Choice(ALREADY_GIVEN)
     if not threads:
         return Choice("Silent: memory holds nothing for such a prompt that the session cannot already see.")
     chooser = Chooser(evidence, unseen, strength)
@@ -64,7 +67,7 @@ def choose(evidence: Evidence, unseen: Mask, given: Mask, relevant: Mask | None,
 
 def silence(best: Candidate, given: float) -> str:
     if given >= GATE:
-        return "Silent: the session has already been given what matches."
+        return ALREADY_GIVEN
     if best.score < GATE:
         return f"Silent: the best match scores {best.score:.2f}, under the gate of {GATE}."
     return f"Silent: the best match is {best.verdict}."

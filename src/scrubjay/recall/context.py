@@ -36,6 +36,10 @@ class InView:
     ids: frozenset[str] = frozenset()
     briefed: bool = False
 
+    def holds(self, record: Record) -> bool:
+        is_own = record.session is not None and record.session == self.session
+        return record.id in self.ids or (is_own and (self.since is None or record.happened_at >= self.since))
+
     def showing(self, text: str) -> "InView":
         fences = list(fence.read(text))
         ids = self.ids.union(*(ids for _, ids in fences))

@@ -1,7 +1,9 @@
 """What to add to a prompt: one or two passages that hold a conclusion, or nothing."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -26,6 +28,8 @@ FOLLOW_UP = re.compile(
 )
 FOLLOW_UP_TERMS, PROMPTS_BACK, CONTEXT_CHARS = 5, 4, 300
 NEAR_MISS, PASTED_LINES = 0.12, 5
+DISABLED, SMALL_TALK = "Silent: retrievalEnabled is false.", "Silent: the prompt is small talk."
+Relevant = Callable[[Evidence], Mask]
 
 
 @dataclass(frozen=True)
@@ -38,11 +42,18 @@ class Recaller:
 
     def recall(self, query: Query) -> tuple[Context, Trace]:
         if not self.settings.retrieval_enabled:
-            choice = Choice("Silent: retrievalEnabled is false.")
+            choice = Choice(DISABLED)
         elif is_chat(query.terms):
-            choice = Choice("Silent: the prompt is small talk.")
+            choice = Choice(SMALL_TALK)
         else:
             choice = self._as_follow_up(query) or self._choose(query, None)
+        return self._packed(query, choice)
+
+    def recall_among(self, query: Query, numbers: list[int]) -> tuple[Context, Trace]:
+        """Only these records can be the reason to speak."""
+        return self._packed(query, self._choose(query, lambda evidence: evidence.corpus.mask(numbers)))
+
+    def _packed(self, query: Query, choice: Choice) -> tuple[Context, Trace]:
         passages = choice.passages[: self.settings.max_memories]
         context = pack(passages, query, self.settings.max_context_chars, self.settings.max_injected_items)
         if choice.passages and not context.text:
@@ -59,21 +70,21 @@ class Recaller:
         for earlier in self.store.records.newest(Filter(self.project, ["prompt"], self.view.session), PROMPTS_BACK):
             text = earlier.text[:CONTEXT_CHARS]
             if has_subject(Query(text).terms) and text != query.text and not FOLLOW_UP.search(text[:80]):
-                choice = self._choose(Query(f"{text.rstrip('.!?')}, {query.text}"), own)
+                choice = self._choose(Query(f"{text.rstrip('.!?')}, {query.text}"), partial(having_any, terms=own))
                 choice.reason += " The prompt was read as following on from an earlier one."
                 return choice if choice.passages else None
         return None
 
-    def _choose(self, query: Query, about: set[str] | None) -> Choice:
+    def _choose(self, query: Query, about: Relevant | None) -> Choice:
         """Clauses double a local model's work, so they wait for a paste or a near miss. An endpoint is asked once."""
         at_once = self.settings.embedding_url is not None or query.text.count("\n") >= PASTED_LINES
         choice = self._weigh(query, about, by_clause=at_once)
         is_near_miss = not choice.passages and any(each.score >= GATE - NEAR_MISS for each in choice.candidates)
         return self._weigh(query, about, by_clause=True) if is_near_miss and query.clauses and not at_once else choice
 
-    def _weigh(self, query: Query, about: set[str] | None, by_clause: bool) -> Choice:
+    def _weigh(self, query: Query, about: Relevant | None, by_clause: bool) -> Choice:
         with self.searcher.evidence(self.project, query, for_prompt=True, by_clause=by_clause) as evidence:
-            relevant = None if about is None else having_any(evidence, about)
+            relevant = None if about is None else about(evidence)
             corpus = evidence.corpus
             given = corpus.mask(self.store.records.numbers_shown(self.view.ids)) & corpus.visible
             unseen = self._allowed(corpus, self._unsaid(corpus) & ~given)
@@ -81,6 +92,8 @@ class Recaller:
 
     def _allowed(self, corpus: Corpus, mask: Mask) -> Mask:
         settings = self.settings
+        if outdated := self.store.versions.superseded(self.project):
+            mask &= ~corpus.mask(self.store.records.numbers_shown(outdated))
         if settings.approved_only:
             mask &= corpus.mask(self.store.records.numbers(Filter(self.project, KNOWLEDGE_KINDS, by_user=True)))
         if not settings.gives_user_scope:

@@ -39,7 +39,7 @@ def explain(store: Store, trace: Trace) -> Explanation:
     records, considered = store.records.numbered([each.number for each in trace.candidates]), []
     for each in trace.candidates:
         record = records[each.number]
-        preview = "" if record.trashed_at else fence.shorten(" ".join(record.text[:1000].split()), PREVIEW_CHARS)
+        preview = "" if record.trashed_at else fence.preview(record.text, PREVIEW_CHARS)
         considered.append(
             Considered(record.id, record.kind, each.score, each.meaning, each.words, each.verdict, preview)
         )

@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 
 from scrubjay.embedding import Vector
+from scrubjay.fence import SNIPPET_CHARS
 from scrubjay.record import Record
 from scrubjay.search import ranking
 from scrubjay.search.conversation import stretch_at
@@ -17,7 +18,6 @@ from scrubjay.search.query import plain
 from scrubjay.store import Store
 from scrubjay.store.terms import query_terms
 
-SNIPPET_CHARS = 400
 # Under this, a record that shares no word with the query is not a hit at all.
 MIN_COSINE = 0.25
 PHRASE, PHRASES_CHECKED = 1.0, 2000

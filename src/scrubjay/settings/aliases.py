@@ -53,11 +53,7 @@ ALIASES: dict[str, Alias] = {
         "aiCompressionMaxRetries",
         "aiDailyTokenLimit",
     ),
-    **unused(
-        "This version does not check edits", "tddEnabled", "testFilePatterns", "fileLengthWarn", "fileLengthCritical"
-    ),
-    **unused("This version denies and redirects no tool. Use `permission` in opencode.json", "toolRedirectRules"),
-    **unused("This version has one set of tools, and no sandbox", "toolProfile", "sandboxEnabled"),
+    **unused("This version has no sandbox", "sandboxEnabled"),
     **unused("This version syncs with no server. Memory stays here", "serverUrl", "gatewayUrl", "authHeaderEnv"),
     **unused("Vectors are kept in scrubjay.db. To have a server compute them, set `embeddingUrl`", "chromaDbUrl"),
     **unused(

@@ -9,7 +9,8 @@ from pydantic.alias_generators import to_snake
 
 from scrubjay.errors import BadSettings
 from scrubjay.settings.aliases import ALIASES
-from scrubjay.settings.model import KEYS, Settings, explain
+from scrubjay.settings.explanation import explain
+from scrubjay.settings.model import KEYS, Settings
 
 FIELDS = {key: to_snake(key) for key in KEYS} | {
     key: to_snake(alias.setting) for key, alias in ALIASES.items() if alias.setting
@@ -43,6 +44,7 @@ MORE_CAREFUL: dict[str, Callable[[Any, Any], Any]] = {
     "injection_mode": first_of("manual", "auto-readonly", "auto"),
     "save_mode": first_of("review-queue", "auto"),
     "max_injected_items": min,
+    "tool_redirect_rules": both,
     "gives_rules": min,
     "gives_user_scope": min,
 }

@@ -13,6 +13,8 @@ from scrubjay.settings.syntax import parse
 OWN_VARIABLES = {f"SCRUBJAY_{to_snake(key).replace('.', '_').upper()}": key for key in FIELDS}
 VARIABLES = OWN_VARIABLES | FOREIGN_VARIABLES
 PROJECT_VARIABLE = "SCRUBJAY_PROJECT"
+# The plugin sets it in an agent's shell. A command that is run there has a model's rights.
+SESSION_VARIABLE = "SCRUBJAY_SESSION_ID"
 # One worker serves every window, so only these can come from the environment that happened to start it.
 WORKER_FIELDS = (
     "worker_port",

@@ -29,7 +29,7 @@ class SettingsFile:
         return last[2]
 
     def warnings(self, environ: Mapping[str, str] | None = None) -> list[str]:
-        return [*self._contents().warnings, *foreign_warnings(environ or {})]
+        return [*self._contents().warnings, *self.load(environ or {}).rule_faults, *foreign_warnings(environ or {})]
 
     def _contents(self) -> Contents:
         raw = self._read()

@@ -6,12 +6,20 @@ from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
 import re2
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-IN_JSON_TERMS = {"tuple_type": "Input should be a list", "model_type": "Input should be an object"}
+from scrubjay.settings.rules import BadRule, ToolRule, read_rules
+
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 MAX_DAYS = 36_500
+TEST_FILES = (
+    "*.{test,spec}.{ts,tsx,mts,js,jsx,mjs}",
+    "test_*.py",
+    "*_test.{go,py,rb,exs,dart}",
+    "*_spec.rb",
+    "*{Test,Tests}.{java,kt,cs,php,swift}",
+)
 
 
 def valid_pattern(pattern: str) -> str:
@@ -54,7 +62,7 @@ def word(value: object) -> object:
     return value.lower() if isinstance(value, str) else value
 
 
-def tool_names(value: object) -> object:
+def tool_names(value: object) -> list[str]:
     """No tool is called "bash, read", so as one name it would silently match nothing."""
     given = [value] if isinstance(value, str) else value
     if not isinstance(given, list | tuple) or not all(isinstance(each, str) for each in given):
@@ -67,6 +75,15 @@ def tool_names(value: object) -> object:
 
 def one_or_more(value: object) -> object:
     return [value] if isinstance(value, dict) else value
+
+
+def globs(value: object) -> object:
+    """One text may hold several, but a comma between braces is part of one."""
+    return re.findall(r"(?:\{[^{}]*}|[^\s,])+", value) if isinstance(value, str) else value
+
+
+def profile(value: object) -> str:
+    return ",".join(tool_names(value))
 
 
 Count = Annotated[int, Field(ge=0), BeforeValidator(number)]
@@ -103,6 +120,14 @@ class Settings(BaseModel):
     max_injected_items: Count = 6
     recency_window_days: Days = 90
 
+    tool_profile: Annotated[str, BeforeValidator(profile)] = "core"
+    verdict_tag: bool = False
+    tdd_enabled: bool = True
+    test_file_patterns: Annotated[tuple[str, ...], BeforeValidator(globs)] = TEST_FILES
+    file_length_warn: Count = 300
+    file_length_critical: Count = 500
+    tool_redirect_rules: Annotated[tuple[ToolRule | BadRule, ...], BeforeValidator(read_rules)] = ()
+
     # Limits that other tools have and we have no key for. Only their aliases set them.
     only_tools: Tools | None = Field(default=None, exclude=True)
     max_run_chars: Annotated[int, Field(ge=20), BeforeValidator(number)] | None = Field(default=None, exclude=True)
@@ -120,17 +145,16 @@ class Settings(BaseModel):
         return self.retrieval_enabled and self.injection_mode != "manual"
 
     @property
+    def tools(self) -> list[str]:
+        return tool_names(self.tool_profile)
+
+    @property
+    def rule_faults(self) -> list[str]:
+        return [rule.fault for rule in self.tool_redirect_rules if isinstance(rule, BadRule)]
+
+    @property
     def approved_only(self) -> bool:
         return self.save_mode == "review-queue"
 
 
 KEYS = [to_camel(name) for name, field in Settings.model_fields.items() if not field.exclude]
-
-
-def explain(error: ValidationError) -> str:
-    """Each wrong field with what is allowed. Never the value, which may be a secret."""
-    lines = []
-    for fault in error.errors(include_input=False, include_url=False)[:5]:
-        message = IN_JSON_TERMS.get(fault["type"], fault["msg"].removeprefix("Value error, "))
-        lines.append(": ".join(filter(None, [".".join(map(str, fault["loc"])), message])))
-    return "; ".join(lines)

@@ -13,6 +13,7 @@ from scrubjay.store.projects import Alias, Project, Projects
 from scrubjay.store.records import Records
 from scrubjay.store.revision import Revision
 from scrubjay.store.traces import Traces
+from scrubjay.store.versions import Versions
 from scrubjay.store.whole import Whole
 
 __all__ = ["Alias", "Filter", "Job", "Project", "Store"]
@@ -33,10 +34,15 @@ class Store:
         self.marks = Marks(self._database)
         self.erasure = Erasure(self._database, self.backups)
         self.revision = Revision(self._database)
+        self.versions = Versions(self._database)
         self.whole = Whole(self._database)
         self.traces = Traces(self._database)
         if not self.state("indexed"):
             self.revision.index_anew()
+
+    def size(self) -> int:
+        """In bytes, as the file will be once its log is merged."""
+        return int(self._database.value("select page_count * page_size from pragma_page_count, pragma_page_size"))
 
     def close(self) -> None:
         with suppress(StoreFailed):

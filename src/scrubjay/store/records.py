@@ -65,6 +65,20 @@ class Records:
         chosen = f"select n from record where {where} order by happened_at desc, n desc limit ?"
         return list(self._select(f"n in ({chosen}) order by happened_at desc, n desc", [*values, limit]).values())
 
+    def last_stored(self, limit: int) -> list[Record]:
+        """In any project."""
+        return list(self._select(f"{VISIBLE} order by n desc limit ?", [limit]).values())
+
+    def attached(self, project: Project, paths: Collection[str], kinds: Collection[str], limit: int) -> list[Record]:
+        """The current ones about any of these paths, newest first. A document's sections are about itself."""
+        chosen = (
+            f"select record.n from anchor cross join record on record.n = anchor.record where path {AMONG}"
+            f" and project = ? and kind {AMONG} and status = 'active' and trashed_at is null"
+            " and not (source = 'markdown' and (kind = 'fact' or lower(path) glob '*.md'))"
+        )
+        values = json.dumps(list(paths)), project.id, json.dumps(list(kinds)), limit
+        return list(self._select(f"n in ({chosen}) order by happened_at desc, n desc limit ?", values).values())
+
     def commits_at(self, project: Project, times: Sequence[int]) -> dict[int, list[tuple[bytes, str | None]]]:
         """The key and the hash of each, with the erased ones."""
         sql = f"select happened_at, key, ref from record where shelf = ? and kind = 'commit' and happened_at {AMONG}"

@@ -25,13 +25,24 @@ class Trace:
     """Why something was injected, or nothing was. It holds ids and figures, never the prompt."""
 
     session: str | None
-    purpose: Literal["briefing", "recall"]
+    purpose: Literal["briefing", "recall", "action"]
     reason: str
     tokens: int
     ids: tuple[str, ...]
     candidates: list[Candidate] = field(default_factory=list)
     id: str = field(default_factory=new_id)
     happened_at: datetime = field(default_factory=now)
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Over the traces that are kept."""
+
+    prompts: int
+    hits: int
+    """The prompts for which something was recalled."""
+    tokens: int
+    """All that was injected, with briefings."""
 
 
 class Traces:
@@ -75,6 +86,14 @@ class Traces:
             (project and project.id, session, id, limit),
         )
         return [to_trace(*row) for row in rows]
+
+    def usage(self, project: Project | None) -> Usage:
+        self.flush()
+        sql = (
+            "select count(*) filter (where purpose = 'recall'), count(*) filter (where purpose = 'recall' and tokens),"
+            " ifnull(sum(tokens), 0) from trace where ifnull(project = ?, true)"
+        )
+        return Usage(*self._database.rows(sql, (project and project.id,))[0])
 
 
 def to_trace(id: str, session: str | None, purpose: Any, time: int, tokens: int, data: str) -> Trace:

@@ -1,13 +1,15 @@
 """What is done now and then, not for any one record."""
 
+from contextlib import suppress
 from datetime import timedelta
+from pathlib import Path
 
 from scrubjay.record import now
 from scrubjay.settings import Settings
 from scrubjay.store import Store
 
 TRASH_DAYS = 7
-BACKUP_EVERY = timedelta(days=1)
+BACKUP_EVERY, WARNED_FOR = timedelta(days=1), timedelta(days=30)
 
 
 def expire(store: Store, settings: Settings) -> None:
@@ -23,6 +25,14 @@ def sweep(store: Store) -> None:
     """Finishes an erasure that was cut short or held up."""
     if not store.erasure.is_swept():
         store.erasure.sweep()
+
+
+def drop_old_warnings(folder: Path) -> None:
+    """The plugin leaves an empty file for each warning, so as to give it once."""
+    for path in folder.glob("*"):
+        with suppress(OSError):
+            if path.stat().st_mtime < (now() - WARNED_FOR).timestamp():
+                path.unlink()
 
 
 def back_up(store: Store) -> None:

@@ -16,7 +16,9 @@ from scrubjay.errors import BadInput, NotFound, ScrubjayError, StoreFailed, TooL
 from scrubjay.service import Service
 from scrubjay.version import __version__
 from scrubjay.worker.client import OVERRIDES_HEADER
-from scrubjay.worker.guard import refusal
+from scrubjay.worker.events import Events
+from scrubjay.worker.guard import MCP_PATH, refusal
+from scrubjay.worker.mcp_http import McpEndpoint
 from scrubjay.worker.routes import ROUTES, Reply
 
 MAX_THREADS = 40
@@ -26,23 +28,32 @@ LIMITS = {"/api/context/inject": 32_000_000}
 STATUSES: dict[type[Exception], int] = {BadInput: 400, NotFound: 404, TooLarge: 413, StoreFailed: 503}
 HTTP_FAULTS = {
     404: ("not_found", "There is no such route. Operations are at POST /api/memory/NAME."),
-    405: ("wrong_method", "Use GET for /health and POST for all else."),
+    405: ("wrong_method", "Use GET for /health and /api/events, and POST for all else."),
 }
 Overrides = RootModel[dict[str, str]]
 
 
-def make_app(service: Service, on_request: Callable[[], None]) -> Starlette:
+def make_app(service: Service, events: Events, on_request: Callable[[], None]) -> Starlette:
     threads = ThreadPoolExecutor(MAX_THREADS)
 
-    async def serve(handler: Callable[..., Reply], request: Request) -> Response:
+    async def run(handler: Callable[..., Reply], window: Service, body: bytes, **named: str) -> Reply:
         on_request()
-        window, body = service.in_window(overrides_of(request)), await body_of(request)
-        reply = await asyncio.wrap_future(threads.submit(handler, window, body, **request.path_params))
+        return await asyncio.wrap_future(threads.submit(handler, window, body, **named))
+
+    async def serve(handler: Callable[..., Reply], request: Request) -> Response:
+        reply = await run(
+            handler, service.in_window(overrides_of(request)), await body_of(request), **request.path_params
+        )
         return Response(to_json(reply), media_type="application/json")
 
-    routes = [Route(path, partial(serve, handler), methods=["POST"]) for path, handler in ROUTES.items()]
+    routes = [
+        Route("/health", health),
+        Route("/api/events", events.serve),
+        Route(MCP_PATH, McpEndpoint(service, run, MAX_BODY_BYTES), methods=["POST"]),
+        *(Route(path, partial(serve, handler), methods=["POST"]) for path, handler in ROUTES.items()),
+    ]
     handlers = dict.fromkeys((ScrubjayError, HTTPException, ClientDisconnect, Exception), explain)
-    return Starlette(routes=[Route("/health", health), *routes], exception_handlers=handlers)
+    return Starlette(routes=routes, exception_handlers=handlers)
 
 
 async def health(_: Request) -> Response:

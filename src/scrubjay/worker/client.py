@@ -40,6 +40,10 @@ class Worker:
         except (ScrubjayError, LookupError, TypeError, AttributeError):
             return False
 
+    @property
+    def url(self) -> str:
+        return f"http://{f'[{self.host}]' if ':' in self.host else self.host}:{self.port}"
+
     def call(self, operation: str, **arguments: Any) -> Any:
         return self.post(f"/api/memory/{operation}", arguments)
 

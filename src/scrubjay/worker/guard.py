@@ -6,6 +6,8 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+MCP_PATH = "/mcp"
+
 
 def refusal(status: int, code: str, message: str) -> JSONResponse:
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
@@ -15,8 +17,9 @@ def refusal(status: int, code: str, message: str) -> JSONResponse:
 class Guard:
     """Any web page can send to a local port, and any user of the machine can connect to one."""
 
-    def __init__(self, app: ASGIApp, token: str, bind: str) -> None:
-        self._app, self._token = app, token.encode()
+    def __init__(self, app: ASGIApp, token: str, mcp_key: str | None, bind: str) -> None:
+        """The key outlasts the worker, so that a client's config can hold it. It gives only a model's rights."""
+        self._app, self._token, self._mcp_key = app, token, mcp_key
         self._loopback_only = ipaddress.ip_address(bind).is_loopback
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -29,7 +32,9 @@ class Guard:
         if headers.get("origin") not in (None, f"http://{host}"):
             return refusal(403, "foreign_origin", "Pages from other sites may not call the worker. Send no Origin.")
         scheme, _, token = headers.get("authorization", "").partition(" ")
-        if path != "/health" and not (scheme.lower() == "bearer" and hmac.compare_digest(token.encode(), self._token)):
+        keys = filter(None, [self._token, self._mcp_key if path == MCP_PATH else None])
+        is_known = scheme.lower() == "bearer" and any(hmac.compare_digest(token.encode(), key.encode()) for key in keys)
+        if path != "/health" and not is_known:
             return refusal(401, "unauthorized", "Send `Authorization: Bearer TOKEN`, with the token in worker.json.")
         return None
 

@@ -12,7 +12,7 @@ import psutil
 from scrubjay import release, system
 from scrubjay.errors import ScrubjayError, WorkerDown
 from scrubjay.home import Home
-from scrubjay.opencode.installed import Installed
+from scrubjay.opencode.installed import Installed, sites
 from scrubjay.version import __version__
 from scrubjay.worker import LOCK_TAKEN
 from scrubjay.worker.client import Worker
@@ -65,7 +65,7 @@ def stop(home: Home) -> bool:
 
 def refuse_downgrade(home: Home) -> None:
     """For `init`. Only another installation counts: if this one was downgraded, the user has chosen so."""
-    others = [(installed.version, installed.python)] if (installed := Installed.read()) else []
+    others = [(each.version, each.python) for each in map(Installed.read, sites(home)) if each]
     if (listed := Worker.listed(home)) and (process := as_worker(home, listed.pid)):
         with suppress(psutil.Error):
             others.append((listed.version, process.cmdline()[0]))

@@ -1,6 +1,5 @@
 """What each route does. The public ones are under /api. The plugin's are private, and versioned with it."""
 
-import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,10 @@ from pydantic import BaseModel
 
 from scrubjay import operations
 from scrubjay.capture.opencode.database import Address
+from scrubjay.errors import NotFound
+from scrubjay.opencode.commands import COMMANDS, Typed
 from scrubjay.operations.operation import Arguments, Name, parse
+from scrubjay.operations.profiles import Profile
 from scrubjay.service import Service
 
 Reply = dict[str, Any]
@@ -24,33 +26,54 @@ class Heartbeat(BaseModel):
     directory: Path | None = None
 
 
-class Prompt(Address):
+class InSession(Address):
+    carried: dict[str, str] = {}
+
+
+class Prompt(InSession):
     prompt: str
-    carried: dict[str, str]
+    message: str | None = None
+
+
+class Action(InSession):
+    files: list[str] = []
+    command: str | None = None
+    """If it failed."""
+    output: str = ""
+    given: list[str] = []
 
 
 class Compaction(Address):
     summarised_to: str | None = None
 
 
-class ToolCall(Address):
+class ToolCall(InSession):
     arguments: dict[str, Any]
 
 
+class ClientCall(Arguments):
+    arguments: dict[str, Any]
+    session: str | None = None
+
+
 def operate(service: Service, body: bytes, name: str) -> Reply:
-    return operations.find(name).call(service, body).data
+    return operations.find(name).call(service.for_api(), body).data
 
 
 def inject(service: Service, body: bytes) -> Reply:
     given = parse(Inject, body)
     memory = service.in_session(given.session)
-    return vars(memory.briefing(**given.place) if given.prompt is None else memory.recall(given.prompt, **given.place))
+    if given.prompt is None:
+        return vars(memory.briefing(**given.place))
+    service.activity.begin(given.session, None)
+    return vars(memory.recall(given.prompt, **given.place))
 
 
 def heartbeat(service: Service, body: bytes) -> Reply:
     if directory := parse(Heartbeat, body).directory:
         service.prepare(directory)
-    return {"warnings": service.warnings()}
+    warnings = [*service.warnings(), *Profile.of(service.settings.tools).faults]
+    return {"warnings": warnings, "project": directory and service.project_at(directory)}
 
 
 def sync(service: Service, _: bytes) -> Reply:
@@ -60,7 +83,18 @@ def sync(service: Service, _: bytes) -> Reply:
 
 def recall(service: Service, body: bytes) -> Reply:
     given = parse(Prompt, body)
-    return vars(service.for_prompt(given, given.prompt, given.carried))
+    service.activity.begin(given.session, given.message)
+    return {
+        **vars(service.for_prompt(given, given.prompt, given.carried)),
+        "project": service.project_at(given.directory),
+    }
+
+
+def action(service: Service, body: bytes) -> Reply:
+    given = parse(Action, body)
+    if given.command is None:
+        return vars(service.for_files(given, given.files, given.carried, given.given))
+    return vars(service.for_failure(given, given.command, given.output, given.carried, given.given))
 
 
 def carry(service: Service, body: bytes) -> Reply:
@@ -69,11 +103,30 @@ def carry(service: Service, body: bytes) -> Reply:
 
 
 def tool(service: Service, body: bytes, name: str) -> Reply:
-    operation, given = operations.find(name, operations.TOOLS), parse(ToolCall, body)
-    # Models send null, or an empty text, for an argument that they mean to leave out.
-    arguments = {key: value for key, value in given.arguments.items() if value not in (None, "")}
-    arguments.update(project=None, directory=str(given.directory))
-    return {"text": operation.call(service.for_model(given), json.dumps(arguments)).text}
+    found, given = operations.find_tool(name), parse(ToolCall, body)
+    place = {"project": None, "directory": str(given.directory)}
+    reply = operations.call_tool(service.for_model(given, given.carried), found, given.arguments, place)
+    return for_a_model(service, given.session, reply)
+
+
+def client(service: Service, body: bytes, name: str) -> Reply:
+    """A tool, for MCP."""
+    found, given = operations.find_tool(name), parse(ClientCall, body)
+    memory = service.for_client(given.session, **given.any_place)
+    return for_a_model(service, given.session, operations.call_tool(memory, found, given.arguments, given.any_place))
+
+
+def for_a_model(service: Service, session: str | None, reply: operations.Reply) -> Reply:
+    if session and reply.found is not None:
+        service.activity.looked(session, "tool", reply.found)
+    return {"text": reply.text}
+
+
+def command(service: Service, body: bytes, name: str) -> Reply:
+    if name not in COMMANDS:
+        raise NotFound("This scrubjay has no such command. Run `scrubjay init`, and restart OpenCode.")
+    typed = parse(Typed, body)
+    return vars(COMMANDS[name](service.for_command(typed), typed))
 
 
 def for_plugin(handler: Callable[..., Reply]) -> Callable[..., Reply]:
@@ -87,6 +140,9 @@ ROUTES: dict[str, Callable[..., Reply]] = {
     "/plugin/v1/heartbeat": for_plugin(heartbeat),
     "/plugin/v1/sync": for_plugin(sync),
     "/plugin/v1/recall": for_plugin(recall),
+    "/plugin/v1/action": for_plugin(action),
+    "/plugin/v1/command/{name}": for_plugin(command),
+    "/plugin/v1/client/{name}": client,
     "/plugin/v1/carry": for_plugin(carry),
     "/plugin/v1/tool/{name}": for_plugin(tool),
 }

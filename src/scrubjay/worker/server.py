@@ -6,6 +6,7 @@ import os
 import secrets
 import socket
 import time
+from contextlib import suppress
 
 import uvicorn
 
@@ -19,6 +20,7 @@ from scrubjay.settings import WORKER_VARIABLES, Settings, pick
 from scrubjay.version import __version__
 from scrubjay.worker.app import make_app
 from scrubjay.worker.client import Worker
+from scrubjay.worker.events import Events
 from scrubjay.worker.guard import Guard
 
 log = logging.getLogger(__name__)
@@ -32,7 +34,8 @@ class Server(uvicorn.Server):
         self._token, self._bind = secrets.token_urlsafe(32), service.settings.worker_bind
         self._on_disk: str | None = __version__
         self._touch()
-        app = Guard(make_app(service, self._touch), self._token, self._bind)
+        self._events = Events(service.activity)
+        app = Guard(make_app(service, self._events, self._touch), self._token, mcp_key(home), self._bind)
         super().__init__(
             uvicorn.Config(
                 app,
@@ -54,6 +57,7 @@ class Server(uvicorn.Server):
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         if self._is_listed():
             self._home.worker.unlink(missing_ok=True)
+        self._events.close()
         await super().shutdown(sockets)
         # Here, because uvicorn then raises the signal that stopped it again.
         self._service.close()
@@ -91,6 +95,15 @@ def serve(home: Home, idle_seconds: float = IDLE_SECONDS) -> None:
     # Nothing can be saved or searched before this is done, so answering sooner would only seem faster.
     scanner()
     Server(home, service, idle_seconds).run([listener])
+
+
+def mcp_key(home: Home) -> str | None:
+    """A worker can do without, as on a full disk."""
+    with suppress(OSError, UnicodeError):
+        if not home.mcp_key.exists():
+            write_atomically(home.mcp_key, secrets.token_urlsafe(32))
+        return home.mcp_key.read_text("utf-8-sig").strip()
+    return None
 
 
 def listen(settings: Settings) -> socket.socket:

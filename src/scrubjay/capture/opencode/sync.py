@@ -1,4 +1,6 @@
 import logging
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,6 +9,7 @@ from scrubjay.capture.off import OffFile
 from scrubjay.capture.opencode.database import Address, SessionMissing, open_session
 from scrubjay.capture.opencode.ledger import Ledgers
 from scrubjay.capture.opencode.markers import Marker, marker_files, read_marker
+from scrubjay.capture.opencode.outcome import Capture, Outcomes
 from scrubjay.capture.opencode.transcript import Reader
 from scrubjay.capture.opencode.turns import SOURCE, Turn, follow_undo, turn_name
 from scrubjay.capture.scribe import Scribe, is_private_turn
@@ -37,6 +40,9 @@ class Sync:
         self._folder, self._store, self._locator, self._settings = folder, store, locator, settings
         self._ledgers = Ledgers()
         self._stuck: dict[Path, str] = {}
+        self.outcomes = Outcomes(store)
+        self.on_turn: Callable[[Turn, Reader, Capture], None] = lambda *_: None
+        """Called once a turn is over and dealt with."""
 
     @property
     def problems(self) -> list[str]:
@@ -58,7 +64,16 @@ class Sync:
                 stuck[path] = f"{path} fails with {type(error).__name__}. See worker.log, and report it."
                 if stuck[path] != self._stuck.get(path):
                     log.exception("Following %s failed", path.name)
+        if stuck != self._stuck:
+            self.outcomes.failure = next((Capture("failed", reason) for reason in stuck.values()), None)
         self._stuck = stuck
+
+    def stuck_sessions(self) -> list[str | None]:
+        """One for each turn that cannot be stored. None, where even its marker cannot be read."""
+        return [marker.session if marker else None for marker in map(readable, self._stuck)]
+
+    def under_way(self) -> list[Marker]:
+        return [marker for marker in map(readable, marker_files(self._folder)) if marker and not marker.is_over()]
 
     def present(self, address: Address, settings: Settings) -> Present:
         with open_session(address) as (reader, session):
@@ -92,15 +107,19 @@ class Sync:
             root, turn = lineage[0], Turn(marker, lineage)
             if turn.prompt and (marker.overrides or not settings.autosave_enabled):
                 self._off.withhold(root.session.id, root.timeline[turn.prompt])
+            place, capture = None, Capture("skipped", "autosaveEnabled is false.")
             if settings.autosave_enabled:
                 place = self._place(marker, root.session.id)
                 scribe = Scribe(SOURCE, root.session.id, place, marker.directory, Door(settings, root.ledger.echoes))
-                turn.store_in(self._store, reader, scribe, pauses := self._off.pauses(place), over)
+                capture = turn.store_in(self._store, reader, scribe, pauses := self._off.pauses(place), over)
                 if place.top and not marker.overrides and not pauses.hold(root.session.id):
                     commits.follow(self._store, place.top, marker.time)
             follow_undo(self._store, marker.host, reader, root.session)
             if over and turn.prompt:
-                self._store.marks.put({f"turn/{turn.prompt}": ""})
+                self._store.marks.put(
+                    {f"turn/{turn.prompt}": "", **self.outcomes.mark(place.project if place else None, capture)}
+                )
+                self.on_turn(turn, reader, capture)
 
     def _place(self, marker: Marker, session: str) -> Place:
         # A worktree may be removed before its last turn has been captured.
@@ -114,8 +133,11 @@ def is_out_of_sight(marker: Marker, reader: Reader) -> bool:
     return bool(marker.message and not reader.message(marker.message) and not reader.has_messages_since(marker.time))
 
 
+def readable(path: Path) -> Marker | None:
+    with suppress(Unreadable):
+        return read_marker(path)
+    return None
+
+
 def is_due(path: Path) -> bool:
-    try:
-        return (marker := read_marker(path)) is not None and marker.is_over()
-    except Unreadable:
-        return False
+    return (marker := readable(path)) is not None and marker.is_over()

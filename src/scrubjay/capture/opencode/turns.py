@@ -8,6 +8,7 @@ from scrubjay.capture.intake import rules_in
 from scrubjay.capture.off import Pauses
 from scrubjay.capture.opencode.ledger import Reading
 from scrubjay.capture.opencode.markers import Marker
+from scrubjay.capture.opencode.outcome import Capture
 from scrubjay.capture.opencode.transcript import Reader, Session
 from scrubjay.capture.scribe import Scribe
 from scrubjay.privacy import Clean
@@ -47,15 +48,19 @@ class Turn:
         root, own, first = self.lineage[0], self.lineage[-1], self.first
         return first if first is None or own is root else root.turn_at(own.timeline[first])
 
-    def store_in(self, store: Store, reader: Reader, scribe: Scribe, pauses: Pauses, over: bool) -> None:
-        """Storing a part again changes nothing."""
+    @property
+    def messages(self) -> list[str]:
         own, first = self.lineage[-1], self.first
+        return [id for id in own.timeline if own.ledger.turns[id] == first]
+
+    def store_in(self, store: Store, reader: Reader, scribe: Scribe, pauses: Pauses, over: bool) -> Capture:
+        """Storing a part again changes nothing."""
+        own, ids = self.lineage[-1], self.messages
         if not (self.prompt and (prompt := reader.message(self.prompt)) and scribe.keeps(store, prompt)):
-            return
-        ids = [id for id in own.timeline if own.ledger.turns[id] == first]
+            return Capture("skipped", "The turn was private, or has been erased.")
         # A message under way when memory was switched off may hold what came after.
         if pauses.cover(scribe.session, prompt.time, own.timeline[ids[-1]] if over else to_millis(now())):
-            return
+            return Capture("skipped", "Memory was off.")
         for id in ids:
             if id in own.ledger.stored or not (message := reader.message(id)):
                 continue
@@ -66,6 +71,7 @@ class Turn:
                     store.records.add(scribe.place.project, [clean, *drawn_from(clean.draft, store, scribe)])
             if message.done:
                 own.ledger.stored.add(id)
+        return Capture("stored")
 
 
 def drawn_from(draft: Draft, store: Store, scribe: Scribe) -> Iterable[Clean]:

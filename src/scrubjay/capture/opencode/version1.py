@@ -62,7 +62,7 @@ class Reader1:
             if info.get("summary") is True:
                 return Message(id, time, "summary", done=done)
             said = [part_from(part) for part in parts if part["type"] == "tool" or is_said(part)]
-            return Message(id, time, "assistant", said, done=done)
+            return Message(id, time, "assistant", said, done=done, agent=info.get("agent"))
         return None
 
     def has_messages_since(self, time: int) -> bool:
@@ -81,6 +81,9 @@ def is_said(part: dict[str, Any]) -> bool:
 
 
 def prompt_from(id: str, time: int, parts: list[dict[str, Any]], done: bool) -> Message:
+    if any("scrubjayCommand" in (part.get("metadata") or {}) for part in parts):
+        said = "\n".join(part.get("text", "") for part in parts)
+        return Message(id, time, "user", done=done, aside=said, own_command=True)
     texts = [Text(unquoted(part["text"])) for part in parts if is_said(part)]
     files = [path for part in parts if part["type"] == "file" and (path := (part.get("source") or {}).get("path"))]
     begins_turn = texts or any(part["type"] in ("file", "subtask", "agent") for part in parts)

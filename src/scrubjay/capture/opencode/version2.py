@@ -28,7 +28,7 @@ where session_id = ? and type = 'compaction' and data ->> 'status' = 'completed'
 """
 HOLDING_MEMORY = """
 select data from session_message
-where id in (select value from json_each(?)) and type in ('user', 'assistant') and instr(data, ?)
+where id in (select value from json_each(?)) and type in ('user', 'assistant', 'synthetic') and instr(data, ?)
 """
 PARTS_HOLDING_MEMORY = """
 select data from session_part where message_id in (select value from json_each(?)) and instr(data, ?)
@@ -60,7 +60,9 @@ class Reader2:
             if type == "assistant":
                 done = "completed" in data["time"]
                 parts = [part for part in self._parts(id) or data["content"] if part["type"] in ("text", "tool")]
-                return Message(id, time, "assistant", [part_from(part, done) for part in parts], done=done)
+                return Message(
+                    id, time, "assistant", [part_from(part, done) for part in parts], done=done, agent=data.get("agent")
+                )
             return Message(id, time, "other", aside="" if type == "compaction" else "\n".join(strings_in(data)))
         return None
 

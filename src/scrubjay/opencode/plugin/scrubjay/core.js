@@ -1,14 +1,20 @@
 // What both versions of OpenCode share. It sends no transcript: it marks each turn, and the worker reads the rest.
 import { resolve } from "node:path"
+import { Actions } from "./actions.js"
 import { generated, isInstalled, opencodeFolder } from "./installed.js"
 import { Markers } from "./markers.js"
 import { Outage } from "./outage.js"
-import { Refusal, Worker } from "./worker.js"
+import { Policy } from "./policy.js"
+import { python } from "./start.js"
+import { Refusal, Worker, workerUrl } from "./worker.js"
 
 const TOOL_MS = 15_000
+const DOCTOR_MS = 120_000
 const UNAWAITED_MS = 5000
 const HEARTBEAT_MS = 60_000
-const PROMPT_CHARS = 16_000
+const SENT_CHARS = 16_000
+
+/** @typedef {{shown: string, for_model?: string}} Answer */
 
 /**
  * A hook that throws loses the prompt or fails the turn.
@@ -24,29 +30,51 @@ export function safely(hook) {
 }
 
 export class Memory {
+  note = ""
+  /** @type {({name: string, id: string} & import("./policy.js").Tool)[]} */
+  tools = []
+  /** @type {string | undefined} As the worker last named it. */
+  #project
+  /** @type {(session: string) => Promise<Record<string, string>>} What the host keeps apart for each summary. */
+  carried = async () => ({})
+
   /**
    * @param {{host: 1 | 2, directory: string, channel?: string, shared?: boolean}} where
    * @param {(notice: import("./outage.js").Notice) => unknown} tell
    */
   constructor({ host, directory, channel, shared }, tell) {
-    const { note, recallMs, startingMs, tools, overrides: allowed } = generated()
-    this.note = note
+    const { recallMs, startingMs, overrides: allowed } = generated()
     this.recallMs = recallMs
     this.startingMs = startingMs
-    this.tools = Object.entries(tools).map(([name, tool]) => ({ name, id: `memory_${name}`, ...tool }))
     // A shared service has its first client's environment, which must not speak for the others.
     const names = shared ? [] : allowed.filter((name) => process.env[name])
     const overrides = Object.fromEntries(names.map((name) => [name, String(process.env[name])]))
     this.address = { host, directory, database: database(channel) }
-    this.outage = new Outage(safely((notice) => isInstalled() && tell(notice)))
+    this.tell = safely((/** @type {import("./outage.js").Notice} */ notice) => isInstalled() && tell(notice))
+    this.outage = new Outage(this.tell)
     this.markers = new Markers({ ...this.address, overrides }, (reason) => this.outage.report("markers", reason))
     this.worker = new Worker(overrides, (reason) => this.outage.report("worker", reason))
-    const beat = safely(() => {
+    this.policy = new Policy(overrides)
+    this.actions = new Actions(this)
+    const beat = safely(async () => {
       this.markers.flush()
-      return this.worker.call("heartbeat", { directory }, TOOL_MS)
+      this.#project = (await this.worker.call("heartbeat", { directory }, TOOL_MS)).project
     })
     this.heart = setInterval(beat, HEARTBEAT_MS).unref()
     void beat()
+  }
+
+  /** What the model is offered is settled once, since each request must extend the last. */
+  async ready() {
+    const { note, tools } = await this.policy.current()
+    this.note = note
+    this.tools = Object.entries(tools).map(([name, tool]) => ({ name, id: `memory_${name}`, ...tool }))
+    return this
+  }
+
+  /** Without it, the skill and the subagent would speak of tools that are not there. */
+  get canSearch() {
+    return this.tools.some(({ name }) => name === "search")
   }
 
   /**
@@ -58,6 +86,7 @@ export class Memory {
     if (this.has(session, message)) return
     this.markers.begin(session, message, command)
     this.outage.userSeen()
+    void this.#tellFaults().catch(() => {})
   }
 
   /**
@@ -74,6 +103,7 @@ export class Memory {
   }
 
   end(/** @type {string} */ session) {
+    this.actions.reset(session)
     if (!this.markers.open(session).length) return
     this.markers.end(session)
     this.outage.userSeen()
@@ -93,15 +123,28 @@ export class Memory {
 
   /**
    * @param {string} session
+   * @param {string} message
    * @param {string} prompt
-   * @param {Record<string, string>} carried
    */
-  recall(session, prompt, carried = {}) {
-    const half = PROMPT_CHARS / 2
-    // The end may be inside a private block whose tag would be cut out.
-    const end = /<\s*private/i.test(prompt) ? "" : prompt.slice(-half)
-    const ends = prompt.length > PROMPT_CHARS ? `${prompt.slice(0, half)}\n${end}` : prompt
-    return this.#text("recall", { session, prompt: ends, carried })
+  async recall(session, message, prompt) {
+    return this.#text("recall", { session, message, prompt: ends(prompt), carried: await this.carried(session) })
+  }
+
+  /**
+   * A tool's result does not wait for a worker to start.
+   * @param {string} session
+   * @param {{files?: string[], command?: string, output?: string}} what
+   * @param {string[]} given
+   * @returns {Promise<{text: string, ids: string[]}>}
+   */
+  async atAction(session, { files, command, output = "" }, given) {
+    try {
+      const what = { files, command: command && ends(command), output: ends(output), given }
+      const body = { ...this.address, ...what, session, carried: await this.carried(session) }
+      return await this.worker.attempt("action", body, this.recallMs)
+    } catch {
+      return { text: "", ids: [] }
+    }
   }
 
   /**
@@ -109,6 +152,7 @@ export class Memory {
    * @param {string} [summarisedTo]
    */
   carryOver(session, summarisedTo) {
+    this.actions.reset(session)
     return this.#text("carry", { session, summarised_to: summarisedTo })
   }
 
@@ -120,16 +164,55 @@ export class Memory {
    */
   async tool(name, session, given) {
     try {
-      return (await this.worker.call(`tool/${name}`, { ...this.address, session, arguments: given }, TOOL_MS)).text
+      const body = { ...this.address, session, arguments: given ?? {}, carried: await this.carried(session) }
+      return (await this.worker.call(`tool/${name}`, body, TOOL_MS)).text
     } catch (error) {
       throw error instanceof Refusal ? error : new Error("Memory did not answer. The user can run `scrubjay doctor`.")
     }
+  }
+
+  /**
+   * @param {string} name With its prefix.
+   * @param {string} session
+   * @param {string} text What was typed after it.
+   * @returns {Promise<Answer>}
+   */
+  async command(name, session, text) {
+    try {
+      if (name === "memory-setup") return { shown: await this.#doctor() }
+      await this.worker.call("sync", {}, TOOL_MS)
+      const body = { ...this.address, session, text, tools: this.tools.length, url: workerUrl() }
+      return await this.worker.call(`command/${name.replace("memory-", "")}`, body, TOOL_MS)
+    } catch (error) {
+      const why = error instanceof Refusal ? error.message : "Memory did not answer. Try /memory-setup."
+      return { shown: `/${name} failed. ${why}` }
+    }
+  }
+
+  /**
+   * For a shell command. Never the token: whatever the agent runs could read it.
+   * @param {string} [session]
+   */
+  environment(session) {
+    const all = { SCRUBJAY_PROJECT_NAME: this.#project, SCRUBJAY_SESSION_ID: session, SCRUBJAY_WORKER_URL: workerUrl() }
+    return Object.fromEntries(Object.entries(all).filter(([, value]) => value && isInstalled()))
   }
 
   close() {
     clearInterval(this.heart)
     this.markers.flush()
     this.worker.close()
+  }
+
+  /** It runs by itself, since a worker that is down is what it is most needed for. */
+  async #doctor() {
+    const said = await python(["scrubjay", "doctor"], DOCTOR_MS, this.address.directory)
+    return said.trim() || `scrubjay does not run from ${generated().python}. Install it again, and run \`scrubjay init\`.`
+  }
+
+  async #tellFaults() {
+    const reason = (await this.actions.faults()).join(" ")
+    if (reason) await this.tell({ outage: reason, reason, title: "A memory setting is ignored" })
   }
 
   /**
@@ -139,8 +222,16 @@ export class Memory {
    */
   async #text(route, body) {
     const asked = this.worker.call(route, { ...this.address, ...body }, this.recallMs, this.startingMs)
-    return asked.then((reply) => reply.text).catch(() => "")
+    const { text = "", project = this.#project } = await asked.catch(() => ({}))
+    this.#project = project
+    return text
   }
+}
+
+function ends(/** @type {string} */ text) {
+  if (text.length <= SENT_CHARS) return text
+  // The end may be inside a private block whose tag would be cut out.
+  return `${text.slice(0, SENT_CHARS / 2)}\n${/<\s*private/i.test(text) ? "" : text.slice(-SENT_CHARS / 2)}`
 }
 
 /** Neither version tells a plugin where its database is. */

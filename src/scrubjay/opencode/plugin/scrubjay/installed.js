@@ -5,13 +5,14 @@ import { join, resolve } from "node:path"
 import { fileURLToPath } from "node:url"
 
 /**
- * @typedef {{description: string, schema: {properties: object, required: string[]}}} Tool
  * @typedef {object} Generated
  * @property {string} version
  * @property {string} python
- * @property {string} note
- * @property {Record<string, Tool>} tools
+ * @property {import("./policy.js").Values} policy With no settings.
  * @property {string[]} overrides
+ * @property {string[]} policyOverrides
+ * @property {string} tag
+ * @property {string} verdict
  * @property {number} recallMs
  * @property {number} startingMs
  */
@@ -33,6 +34,20 @@ export function generated() {
 /** The code stays loaded after `scrubjay uninstall`, and must then do nothing. */
 export function isInstalled() {
   return existsSync(GENERATED)
+}
+
+/** @type {Map<string, string>} */
+const claims = (/** @type {any} */ (globalThis)[Symbol.for("scrubjay.claims")] ??= new Map())
+
+/**
+ * The user's copy of the plugin and a repository's may both be loaded, and only the first is to act.
+ * @param {string} job
+ * @returns {(() => void) | undefined} How to give it up, unless the other copy has it.
+ */
+export function claim(job) {
+  if ((claims.get(job) ?? GENERATED) !== GENERATED) return
+  claims.set(job, GENERATED)
+  return () => void claims.delete(job)
 }
 
 /**

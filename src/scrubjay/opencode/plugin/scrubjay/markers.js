@@ -5,7 +5,7 @@ import { join } from "node:path"
 import { home, isInstalled } from "./installed.js"
 
 /**
- * @typedef {{message: string | null, command?: boolean, time: number, name: string}} Turn
+ * @typedef {{message: string | null, command?: boolean, verdict?: string, time: number, name: string}} Turn
  * @typedef {object} State
  * @property {Map<string, Turn[]>} open The turns under way, by session. Prompts can be queued, so there may be several.
  * @property {Map<string, object>} unwritten Markers that the disk has not yet taken, by name.

@@ -1,24 +1,38 @@
+import { dirname } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
+import { Call } from "./calls.js"
 import { Memory, safely } from "./core.js"
+import { claim, generated } from "./installed.js"
+import { COMMANDS, READER, skill } from "./offers.js"
 import { oncePerOutage } from "./outage.js"
 
 const DRAWING_MS = 3000
+// With no placeholder, OpenCode would append what was typed, and run any !`command` in it. This one is never filled.
+const TEMPLATE = "Tell the user that this memory command did not run.$9999"
 
 /**
  * @typedef {{sessionID: string}} InSession
- * @typedef {{id: string, type: string, text?: string, synthetic?: boolean, [more: string]: unknown}} Part
+ * @typedef {{id?: string, type: string, text?: string, synthetic?: boolean, metadata?: object, [more: string]: unknown}} Part
  * @typedef {{id: string, sessionID: string, role: string, summary?: unknown}} Info
+ * @typedef {{command?: Record<string, {template?: string}>, agent?: Record<string, object>, skills?: {paths?: string[]}}} Config
  */
 
-/** @param {{directory: string, client: {tui: {showToast(request: {body: object}): Promise<unknown>}}}} input */
+/**
+ * @param {{directory: string, client: {tui: {showToast(request: {body: object}): Promise<unknown>}}}} input
+ * @returns {Promise<object>}
+ */
 export async function server({ directory, client }) {
+  const release = claim(directory)
+  if (!release) return {}
   let isNewSession = false
   const tell = oncePerOutage(async (body) => {
     // A toast that is up before a session's page is drawn ends up beneath its first message.
     if (isNewSession) await sleep(DRAWING_MS, undefined, { ref: false })
     await client.tui.showToast({ body })
   })
-  const memory = new Memory({ host: 1, directory }, tell)
+  const memory = await new Memory({ host: 1, directory }, tell).ready()
+  /** @type {Set<string>} Our slash commands, but for any whose name the user has taken. */
+  const offered = new Set()
   /** @type {Set<string>} Sessions whose next prompt comes from a slash command. */
   const commanded = new Set()
   /** @type {Map<string, {to?: string, summary?: string}>} Compactions under way. */
@@ -51,9 +65,10 @@ export async function server({ directory, client }) {
    * @param {{message: Info, parts: Part[]}} output
    */
   async function prompted({ sessionID }, { message, parts }) {
+    if (isOwnCommand(parts)) return
     memory.begin(sessionID, message.id, commanded.delete(sessionID))
     const typed = parts.filter((part) => part.type === "text" && !part.synthetic).map((part) => part.text)
-    const text = await memory.recall(sessionID, typed.join("\n"))
+    const text = await memory.recall(sessionID, message.id, typed.join("\n"))
     // Parts are ordered by id, and one that is missing or taken breaks the prompt.
     const last = parts.map((part) => part.id).sort().at(-1)
     if (!text || !last) return
@@ -62,16 +77,18 @@ export async function server({ directory, client }) {
 
   /**
    * @param {unknown} _
-   * @param {{messages: {info: Info}[]}} output
+   * @param {{messages: {info: Info, parts: Part[]}[]}} output
    */
   function shown(_, { messages }) {
-    const last = messages.at(-1)?.info
+    const { info: last, parts = [] } = messages.at(-1) ?? {}
     if (!last) return
     const compaction = compacting.get(last.sessionID)
     // The summariser is shown only the messages that will be dropped, which is the one way to learn which are kept.
     if (compaction) compaction.to ??= last.id
     // After an overflow, OpenCode goes on from a copy of the prompt, and calls no `chat.message` for it.
-    else if (last.role === "user") memory.begin(last.sessionID, last.id, memory.isCommanded(last.sessionID))
+    else if (last.role === "user" && !isOwnCommand(parts)) {
+      memory.begin(last.sessionID, last.id, memory.isCommanded(last.sessionID))
+    }
   }
 
   /**
@@ -80,10 +97,59 @@ export async function server({ directory, client }) {
    */
   async function completed({ sessionID, messageID }, output) {
     const compaction = compacting.get(sessionID)
-    if (compaction?.summary !== messageID) return
+    if (compaction?.summary !== messageID) return takeVerdict(sessionID, output)
     compacting.delete(sessionID)
     const text = await memory.carryOver(sessionID, compaction.to)
     if (text) output.text += `\n\n${text}`
+  }
+
+  /**
+   * @param {string} session
+   * @param {{text: string}} output
+   */
+  async function takeVerdict(session, output) {
+    const tag = new RegExp(generated().verdict, "gi")
+    const verdict = output.text.match(tag)?.at(-1)
+    if (!verdict || !(await memory.policy.current()).verdictTag) return
+    for (const turn of memory.markers.open(session)) turn.verdict = verdict
+    // Some providers refuse a message with no text.
+    output.text = output.text.replace(tag, "").trimEnd() || "Done."
+  }
+
+  function configured(/** @type {Config} */ config) {
+    for (const [name, description] of Object.entries(COMMANDS)) {
+      const command = ((config.command ??= {})[name] ??= /** @type {object} */ ({ template: TEMPLATE, description }))
+      if (command.template === TEMPLATE) offered.add(name)
+    }
+    if (!memory.canSearch) return
+    const { name, description, prompt, tools } = READER
+    const permission = { "*": "deny", ...Object.fromEntries(tools.map((tool) => [tool, "allow"])) }
+    config.agent = { ...config.agent, [name]: { mode: "subagent", description, prompt, permission, ...config.agent?.[name] } }
+    config.skills = { ...config.skills, paths: [...(config.skills?.paths ?? []), dirname(skill().path)] }
+  }
+
+  /**
+   * A command always ends in a model request here. By then it is done, and the model is only told so.
+   * @param {InSession & {command: string, arguments: string}} input
+   * @param {{parts: Part[]}} output
+   */
+  async function commandTyped({ sessionID, command, arguments: text }, { parts }) {
+    if (!offered.has(command)) return void commanded.add(sessionID)
+    const { shown, for_model: told } = await memory.command(command, sessionID, text)
+    const asked = command === "memory-recall" ? "Say briefly what it shows." : "Acknowledge it in a few words."
+    const preface = `The user ran /${command}, which is done, and can see its result. Call no tool. ${asked}`
+    const hidden = { type: "text", text: `${preface}\n\n${told ?? shown}`, synthetic: true }
+    parts.splice(0, Infinity, { type: "text", text: shown, ignored: true }, { ...hidden, metadata: { scrubjayCommand: {} } })
+  }
+
+  /**
+   * @param {InSession & {tool: string, args: unknown}} input
+   * @param {{output?: string, metadata?: {exit?: number | null}}} result
+   */
+  async function ran({ sessionID, tool, args }, result) {
+    const failure = result.metadata?.exit ? result.output : undefined
+    const text = await memory.actions.after(sessionID, new Call(tool, args), failure)
+    if (text) result.output += `\n\n${text}`
   }
 
   /**
@@ -107,8 +173,14 @@ export async function server({ directory, client }) {
     event: safely(event),
     "chat.message": safely(prompted),
     "tool.definition": safely(defined),
-    "tool.execute.after": safely(() => memory.sync()),
-    "command.execute.before": safely((/** @type {InSession} */ { sessionID }) => commanded.add(sessionID)),
+    config: safely(configured),
+    "tool.execute.before": (/** @type {{tool: string}} */ { tool }, /** @type {{args: unknown}} */ { args }) =>
+      memory.actions.before(new Call(tool, args)),
+    "tool.execute.after": safely(ran),
+    "shell.env": safely((/** @type {Partial<InSession>} */ { sessionID }, /** @type {{env: object}} */ { env }) =>
+      Object.assign(env, memory.environment(sessionID)),
+    ),
+    "command.execute.before": safely(commandTyped),
     // Added to the first, since a second entry becomes a second system message, which some providers refuse.
     "experimental.chat.system.transform": safely((_, /** @type {{system: string[]}} */ { system }) => {
       system[0] = `${system[0] ?? ""}\n\n${memory.note}`
@@ -119,6 +191,13 @@ export async function server({ directory, client }) {
     }),
     "experimental.chat.messages.transform": safely(shown),
     "experimental.text.complete": safely(completed),
-    dispose: safely(() => memory.close()),
+    dispose: safely(() => {
+      release()
+      memory.close()
+    }),
   }
+}
+
+function isOwnCommand(/** @type {Part[]} */ parts) {
+  return parts.some((part) => part.metadata && "scrubjayCommand" in part.metadata)
 }

@@ -1,4 +1,7 @@
+import { Call } from "./calls.js"
 import { Memory, safely } from "./core.js"
+import { claim } from "./installed.js"
+import { COMMANDS, READER, skill } from "./offers.js"
 import { RPC } from "./outage.js"
 import { isFromTemplate } from "./templates.js"
 
@@ -14,11 +17,18 @@ const ENDED = /^session\.execution\.(succeeded|failed|interrupted)$/
  * @typedef {{type: string, data: {sessionID: string}, location?: {directory: string}}} HostEvent
  * @typedef {(name: string, hook: (event: any) => Promise<void>) => Promise<unknown>} Hook
  * @typedef {{emit(name: string, data: object): Promise<void>}} Events
+ * @typedef {(change: (list: {add(entry: object): void}) => void) => Promise<unknown>} Adding
+ * @typedef {{mode: string, description?: string, system?: string, permissions: object[]}} Agent
+ * @typedef {{tool: string, sessionID: string, input: unknown, result?: {content?: string | Part[], metadata?: {exit?: number}}}} Run
  * @typedef {object} Host
  * @property {{directory: string}} location
  * @property {{channel?: string}} app
- * @property {{hook: Hook}} session
- * @property {{hook: Hook, transform(change: (tools: {add(tool: object): void}) => void): Promise<unknown>}} tool
+ * @property {{hook: Hook, synthetic(message: object): Promise<unknown>}} session
+ * @property {{hook: Hook, transform: Adding}} tool
+ * @property {{hook: Hook}} shell
+ * @property {{transform: Adding}} command
+ * @property {{transform: Adding}} skill
+ * @property {{transform(change: (agents: {update(id: string, change: (agent: Agent) => void): void}) => void): Promise<unknown>}} agent
  * @property {{get(key: string): Promise<any>, set(key: string, value: unknown): Promise<unknown>}} storage
  * @property {{register(definition: object, handlers: object): Promise<{events: Events}>}} rpc
  * @property {{subscribe(options: {signal: AbortSignal}): AsyncIterable<HostEvent>}} event
@@ -29,15 +39,20 @@ export async function setup(host) {
   // OpenCode 1 calls this too.
   if (typeof host.session?.hook !== "function") return
   const { directory } = host.location
+  const release = claim(directory)
+  if (!release) return
   const shared = process.argv.includes("--service")
   /** @type {Events | undefined} Heard by tui.js. The host neither stores them nor shows them to the model. */
   let events
   await safely(async () => ({ events } = await host.rpc.register(RPC, {})))()
   const where = { directory, channel: host.app.channel, shared }
-  const memory = new Memory({ host: 2, ...where }, (notice) => events?.emit("outage", notice))
+  const memory = await new Memory({ host: 2, ...where }, (notice) => events?.emit("outage", notice)).ready()
 
   /** @returns {Promise<Record<string, string>>} What was added to each of the session's last summaries. */
   const carried = async (/** @type {string} */ session) => (await host.storage.get(session)) ?? {}
+  memory.carried = carried
+  /** @type {Map<string, string>} The shell's hook is not told the session, so it is looked up by the command. */
+  const running = new Map()
 
   /**
    * Asked for once and kept by the host, even if empty: each request must extend the last, across restarts too.
@@ -56,7 +71,7 @@ export async function setup(host) {
   /** @param {Prompt} event */
   async function prompted(event) {
     memory.begin(event.sessionID, event.messageID, isFromTemplate(event.prompt.text, directory))
-    const text = await memory.recall(event.sessionID, event.prompt.text, await carried(event.sessionID))
+    const text = await memory.recall(event.sessionID, event.messageID, event.prompt.text)
     if (text) event.metadata = { ...event.metadata, scrubjay: text }
   }
 
@@ -83,6 +98,26 @@ export async function setup(host) {
     memory.begin(sessionID, id, isFromTemplate(content.map((part) => part.text).join("\n"), directory))
   }
 
+  async function starting(/** @type {Run} */ { sessionID, tool, input }) {
+    const call = new Call(tool, input)
+    await memory.actions.before(call)
+    if (call.command) running.set(call.command, sessionID)
+  }
+
+  function spawning(/** @type {{command: string, env: Record<string, string | undefined>}} */ { command, env }) {
+    Object.assign(env, memory.environment(env.OPENCODE_SESSION_ID ?? running.get(command)))
+  }
+
+  async function ran(/** @type {Run} */ { sessionID, tool, input, result }) {
+    const call = new Call(tool, input)
+    running.delete(call.command ?? "")
+    if (!result) return memory.sync()
+    const parts = typeof result.content === "string" ? [{ type: "text", text: result.content }] : (result.content ?? [])
+    const failure = result.metadata?.exit ? parts.map((part) => part.text ?? "").join("\n") : undefined
+    const text = await memory.actions.after(sessionID, call, failure)
+    if (text) result.content = [...parts, { type: "text", text }]
+  }
+
   /** Events reach every project's copy of the plugin. */
   function heard(/** @type {HostEvent} */ { type, data, location }) {
     if (ENDED.test(type)) memory.end(data.sessionID)
@@ -94,7 +129,10 @@ export async function setup(host) {
   await host.session.hook("context", safely(requested))
   await host.session.hook("compaction", safely(requested))
   await host.session.hook("compaction", safely(() => memory.sync()))
-  await host.tool.hook("execute.after", safely(() => memory.sync()))
+  await host.tool.hook("execute.before", starting)
+  await host.tool.hook("execute.after", safely(ran))
+  await safely(() => host.shell.hook("create.before", safely(spawning)))()
+  await safely(offer)(host, memory)
   await host.tool.transform((tools) => {
     for (const { id, name, description, schema } of memory.tools) {
       const execute = async (/** @type {unknown} */ given, /** @type {{sessionID: string}} */ { sessionID }) => ({
@@ -109,7 +147,35 @@ export async function setup(host) {
     for await (const event of host.event.subscribe({ signal: stop.signal })) await safely(heard)(event)
   })()
   return () => {
+    release()
     stop.abort()
     memory.close()
   }
+}
+
+/**
+ * @param {Host} host
+ * @param {Memory} memory
+ */
+async function offer(host, memory) {
+  await host.command.transform((commands) => {
+    for (const [name, description] of Object.entries(COMMANDS)) {
+      const execute = safely(async (/** @type {Prompt} */ { sessionID, prompt }) => {
+        const { shown, for_model: told } = await memory.command(name, sessionID, prompt.text)
+        const text = `The user ran /${name}, which is done, and has seen its result.\n\n${told ?? shown}`
+        await host.session.synthetic({ sessionID, text, description: shown, resume: false })
+      })
+      commands.add({ name, description, execute })
+    }
+  })
+  if (!memory.canSearch) return
+  const found = skill()
+  await host.skill.transform((skills) => skills.add({ id: found.name, ...found }))
+  await host.agent.transform((agents) =>
+    agents.update(READER.name, (agent) => {
+      Object.assign(agent, { mode: "subagent", description: READER.description, system: READER.prompt })
+      const allowed = READER.tools.map((action) => ({ action, resource: "*", effect: "allow" }))
+      agent.permissions.push({ action: "*", resource: "*", effect: "deny" }, ...allowed)
+    }),
+  )
 }

@@ -6,7 +6,7 @@ const SHOWN_MS = 20_000
 const REASON_CHARS = 500
 
 /**
- * @typedef {{outage: string, reason: string}} Notice
+ * @typedef {{outage: string, reason: string, title?: string}} Notice
  * @typedef {{title: string, message: string, variant: "warning", duration: number}} Toast
  */
 
@@ -50,11 +50,11 @@ export class Outage {
 /** @param {(toast: Toast) => unknown} show */
 export function oncePerOutage(show) {
   const told = new Set()
-  return (/** @type {Notice} */ { outage, reason }) => {
+  return (/** @type {Notice} */ { outage, reason, title = "Memory is not being recorded" }) => {
     if (told.has(outage)) return
     told.add(outage)
     const plain = reason.replace(/\p{Cc}/gu, " ").slice(0, REASON_CHARS)
     const message = `${plain}\n\nFor more, run \`scrubjay doctor\`.`
-    return show({ title: "Memory is not being recorded", message, variant: "warning", duration: SHOWN_MS })
+    return show({ title, message, variant: "warning", duration: SHOWN_MS })
   }
 }

@@ -1,8 +1,10 @@
-import { spawn } from "node:child_process"
+import { execFile, spawn } from "node:child_process"
 import { homedir } from "node:os"
 import { GENERATED, generated, home } from "./installed.js"
 
-const COMMAND = ["-P", "-E", "-m", "scrubjay", "start", "--no-launch"]
+// -P and -E keep the folder and the PYTHONPATH of the user's own project from shadowing our imports.
+const MODULE = ["-P", "-E", "-X", "utf8", "-m"]
+const COMMAND = [...MODULE, "scrubjay", "start", "--no-launch"]
 const SAID = /^scrubjay: (.+)/
 const KEPT_CHARS = 4000
 
@@ -29,4 +31,17 @@ export function start() {
     pipe.setEncoding("utf8").on("data", (text) => (said = (said + text).slice(-KEPT_CHARS)))
     pipe.on("error", () => {}).unref?.()
   }).catch((error) => broken(error.code ?? error.name))
+}
+
+/**
+ * @param {string[]} command A module, and its arguments.
+ * @param {number} timeout
+ * @param {string} [cwd]
+ * @returns {Promise<string>} What it printed, even if it then failed.
+ */
+export function python(command, timeout, cwd = homedir()) {
+  const options = { cwd, env: { ...process.env, SCRUBJAY_HOME: home() }, timeout, windowsHide: true }
+  return new Promise((resolve) => {
+    execFile(generated().python, [...MODULE, ...command], options, (_, output) => resolve(output))
+  })
 }

@@ -61,7 +61,7 @@ export class Worker {
     try {
       for (;;) {
         try {
-          return await this.#attempt(route, body, left())
+          return await this.attempt(route, body, left())
         } catch (error) {
           if (!(error instanceof Absent) || left() < 2 * RETRY_MS) throw error
           if (this.#failed) throw new Refusal("Memory could not start. The user can run `scrubjay doctor` to see why.")
@@ -93,11 +93,12 @@ export class Worker {
   }
 
   /**
+   * Once only. If there is no worker, it starts one, and does not wait for it.
    * @param {string} route
    * @param {object} body
    * @param {number} ms
    */
-  async #attempt(route, body, ms) {
+  async attempt(route, body, ms) {
     try {
       const worker = listed()
       const reply = await post(worker, route, body, this.overrides, ms)
@@ -145,7 +146,7 @@ export class Worker {
  * A dead worker's port may be another program's by now, and must not be sent a prompt.
  * @returns {Listing}
  */
-function listed() {
+export function listed() {
   try {
     const worker = JSON.parse(readFileSync(join(home(), "worker.json"), "utf8"))
     process.kill(worker.pid, 0)
@@ -153,6 +154,13 @@ function listed() {
   } catch {
     throw new Absent()
   }
+}
+
+export function workerUrl() {
+  try {
+    const { host = "127.0.0.1", port } = listed()
+    return `http://${host.includes(":") ? `[${host}]` : host}:${port}`
+  } catch {}
 }
 
 /**
