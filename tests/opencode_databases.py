@@ -1,6 +1,6 @@
 """Writes sessions as OpenCode 1.19 and 2.2 do, and markers as the plugin does.
 
-The tables have the hosts' own names and JSON, without the columns for titles, costs and sharing.
+The tables have the hosts' own names, indexes and JSON, without the columns for titles, costs and sharing.
 """
 
 import json
@@ -28,6 +28,9 @@ TABLES = {
         create table if not exists part (
             id text primary key, message_id text not null references message on delete cascade,
             session_id text not null, {TIMES}, data text not null);
+        create index if not exists session_parent on session (parent_id);
+        create index if not exists message_session on message (session_id, time_created, id);
+        create index if not exists part_message on part (message_id, id);
     """,
     2: f"""
         create table if not exists session_v2 {SESSION};
@@ -38,6 +41,8 @@ TABLES = {
             message_id text not null references session_message on delete cascade, session_id text not null,
             ordinal integer not null, type text not null, call_id text, {TIMES}, data text not null,
             primary key (message_id, ordinal));
+        create index if not exists session_v2_parent on session_v2 (parent_id);
+        create index if not exists session_message_seq on session_message (session_id, seq);
     """,
 }
 

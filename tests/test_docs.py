@@ -7,6 +7,7 @@ import pytest
 
 from scrubjay import Memory
 from scrubjay.cli.parser import COMMANDS
+from scrubjay.opencode.policy import make_policy
 from scrubjay.operations import OPERATIONS
 from scrubjay.settings import Settings
 
@@ -63,3 +64,8 @@ def test_links_lead_somewhere(path):
         target = (path.parent / file if file else path).read_text(encoding="utf-8")
         headings = [line.lower().replace(" ", "-") for line in re.findall(r"^#+ (.*)", target, re.MULTILINE)]
         assert not heading or heading in headings
+
+
+def test_the_example_rules_are_valid(keyword_memory, home):
+    home.settings.write_text(example("editor", "jsonc"))
+    assert len(json.loads(make_policy(home, {}))["rules"]) == 2 and not keyword_memory.status().problems

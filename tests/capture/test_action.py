@@ -35,6 +35,7 @@ def test_a_file_brings_its_own_and_its_folders_current_notes(doors, shop):
     doors.service.catch_up()
     for path in ("src/cart.py", str(shop / "src/cart.py"), "src/../src/cart.py"):
         assert notes(doors, path).count("\n- ") == 1 and DECISION in notes(doors, path)
+    assert doors.plugin("recall", prompt="hello")["noted"] == ["billing", "cart.py"]
     assert "frozen" in notes(doors, "src/billing/tax/vat.py")
     assert not notes(doors, "cart.py", "src/billing2/a.py", "/etc/hosts") and not notes(
         doors, "src/cart.py", given=[id]

@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import pairwise
@@ -34,6 +35,7 @@ def use(tool, **arguments):
 
 class Request:
     def __init__(self, body):
+        self.at, self.body = time.perf_counter(), body
         self.tools = body.get("tools", [])
         self.messages = [(message["role"], text_of(message)) for message in body["messages"]]
         self.seen = "\n".join(text for _, text in self.messages)

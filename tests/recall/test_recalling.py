@@ -4,6 +4,7 @@ import pytest
 from histories import OTHER_WORK, SPRING, Project, opened, other_work, padding, session
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import history
 
 
 @pytest.fixture(scope="module")
@@ -308,3 +309,13 @@ def test_a_record_that_is_too_long_is_cut_rather_than_dropped(memory, rest, char
         project.add(session("U: How are invoices numbered?", f"A: {whole}"))
     text = project.set(max_context_chars=chars).recall("How are invoices numbered, and are numbers reused?").text
     assert "numbered by year" in text and "[…]" in text and len(text) <= chars
+
+
+def test_a_question_that_got_no_answer_does_not_hide_the_note_that_has_one(memory, tmp_path):
+    question, note = "Where do thumbnails get resized?", "Thumbnails are resized by the imgproxy sidecar."
+    memory.import_from("jsonl", history(tmp_path / "history.jsonl", {"role": "user", "text": question}))
+    memory.catch_up()
+    assert not memory.recall(question, project="shop").text
+    id = memory.save(note, project="shop").id
+    memory.catch_up()
+    assert memory.recall(question, project="shop").ids == (id,)

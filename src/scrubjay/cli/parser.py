@@ -91,6 +91,11 @@ COMMANDS: dict[str, tuple[Callable[..., None], list[Option]]] = {
             choice("--kind", "a rule or a preference is given to every session", KNOWLEDGE_KINDS, "fact"),
             choice("--scope", "every project sees what is the user's", get_args(Scope), "project"),
             option("--tag", "a label to filter by; can be repeated", **TAGS),
+            option(
+                "--file",
+                "show it when the agent opens this; can be repeated",
+                **TAGS | {"dest": "files", "metavar": "PATH"},
+            ),
             PROJECT,
         ],
     ),

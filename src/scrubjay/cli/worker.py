@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 
@@ -62,12 +63,16 @@ def status(verbose: bool) -> None:
 
 def start_mcp(profile: str | None) -> None:
     """Serve the tools over MCP, on standard input and output."""
+    # The SDK builds hundreds of classes as it loads, and collecting meanwhile would take a fifth of the time.
+    gc.disable()
     import asyncio
 
     from scrubjay.operations.profiles import Profile
     from scrubjay.settings import SettingsFile
     from scrubjay.worker.mcp_stdio import relay
 
+    gc.freeze()
+    gc.enable()
     home = Home()
     chosen = (
         Profile.of(SettingsFile(home.settings).load(os.environ).tools) if profile is None else Profile.asked(profile)

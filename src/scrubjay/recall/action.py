@@ -21,7 +21,7 @@ from scrubjay.settings import Settings
 from scrubjay.store import Filter, Project, Store
 from scrubjay.store.terms import query_terms
 
-NOTES_TRIED, MAX_NOTES, NOTE_CHARS = 30, 3, 1200
+NOTES_TRIED, MAX_NOTES, NOTE_CHARS, MAX_NAMES = 30, 3, 1200, 1000
 MAX_LINES, LINE_CHARS, MIN_TELLING = 4, 300, 2
 SUSPECTS, FIXES_TRIED, RUNS_TRIED = 30, 300, 300
 # Two lines tell of one error if they have this share of their words in common.
@@ -34,9 +34,14 @@ ON_FILES, ON_FAILURE = "Earlier notes on this file:", "This failure has been met
 def attached(store: Store, project: Project, files: Sequence[str], settings: Settings) -> list[Record]:
     """A note on a folder is about all that is in it."""
     paths = {str(path) for file in map(PurePosixPath, files) for path in (file, *file.parents[:-1])}
-    kinds = [kind for kind in KNOWLEDGE_KINDS if kind != "summary"]
-    found = store.records.attached(project, paths, kinds, NOTES_TRIED) if paths else []
+    found = store.records.attached(project, paths, NOTES_TRIED) if paths else []
     return [record for record in found if is_allowed(record, settings)]
+
+
+def noted_names(store: Store, project: Project) -> list[str] | None:
+    """The last part of each path that has a note, so that the plugin need not ask about any other. None if too many."""
+    paths = store.records.noted_paths(project, MAX_NAMES + 1)
+    return sorted({PurePosixPath(path).name for path in paths}) if len(paths) <= MAX_NAMES else None
 
 
 def is_allowed(record: Record, settings: Settings) -> bool:

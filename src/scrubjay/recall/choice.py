@@ -155,6 +155,9 @@ class Chooser:
             return "the trace of another error"
         if not (passage := passage_of(stretch, self._strength.records)).needed:
             return "a run that nothing came of"
+        is_lone = passage.needed == [stretch.match.record] and stretch.match.record.kind == "prompt"
+        if is_lone and set(stretch.match.terms) <= set(self._evidence.query.terms):
+            return "the same words, which nothing came of"
         self.passages.append(passage)
         self.taken.append(stretch)
         self.top = max(self.top, score)

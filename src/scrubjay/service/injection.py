@@ -27,6 +27,9 @@ class Injection(Callers):
     def project_at(self, directory: Path) -> str:
         return self._place(None, directory).project.name
 
+    def noted_at(self, directory: Path) -> list[str] | None:
+        return action.noted_names(self._store, self._place(None, directory).project) if self._settings().injects else []
+
     def for_prompt(self, address: Address, prompt: str, carried: Mapping[str, str]) -> Context:
         if not self._settings().injects:
             return Context()

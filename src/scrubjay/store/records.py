@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from scrubjay.privacy import Clean
-from scrubjay.record import Record, from_millis, now, to_millis
+from scrubjay.record import KNOWLEDGE_KINDS, Record, from_millis, now, to_millis
 from scrubjay.store.database import Database
 from scrubjay.store.filter import AMONG, Filter
 from scrubjay.store.index import VISIBLE, shelves
@@ -22,6 +22,11 @@ JOINED = {
 SELECT = f"select n, {', '.join(JOINED.get(name, name) for name in FIELDS)} from record"
 # A prompt that says little more than what was drawn from it.
 TWIN = "source.id = drawn.parent and source.kind = 'prompt' and length(source.text) < 2 * length(drawn.text)"
+# One that bears on its files. An imported document's sections are about that document, and say nothing new beside it.
+IS_NOTE = f"""
+project = ? and kind in {tuple(kind for kind in KNOWLEDGE_KINDS if kind != "summary")}
+and status = 'active' and trashed_at is null and not (source = 'markdown' and (kind = 'fact' or path like '%.md'))
+"""
 
 
 class Records:
@@ -69,15 +74,16 @@ class Records:
         """In any project."""
         return list(self._select(f"{VISIBLE} order by n desc limit ?", [limit]).values())
 
-    def attached(self, project: Project, paths: Collection[str], kinds: Collection[str], limit: int) -> list[Record]:
-        """The current ones about any of these paths, newest first. A document's sections are about itself."""
-        chosen = (
-            f"select record.n from anchor cross join record on record.n = anchor.record where path {AMONG}"
-            f" and project = ? and kind {AMONG} and status = 'active' and trashed_at is null"
-            " and not (source = 'markdown' and (kind = 'fact' or lower(path) glob '*.md'))"
-        )
-        values = json.dumps(list(paths)), project.id, json.dumps(list(kinds)), limit
+    def attached(self, project: Project, paths: Collection[str], limit: int) -> list[Record]:
+        """The current notes about any of these paths, newest first."""
+        chosen = f"select n from anchor cross join record on n = anchor.record where path {AMONG} and {IS_NOTE}"
+        values = json.dumps(list(paths)), project.id, limit
         return list(self._select(f"n in ({chosen}) order by happened_at desc, n desc limit ?", values).values())
+
+    def noted_paths(self, project: Project, limit: int) -> list[str]:
+        joined = "record cross join anchor on n = anchor.record"
+        sql = f"select distinct path from {joined} where shelf in (?, ?) and {IS_NOTE} limit ?"
+        return [path for (path,) in self._database.rows(sql, (*shelves(project), project.id, limit))]
 
     def commits_at(self, project: Project, times: Sequence[int]) -> dict[int, list[tuple[bytes, str | None]]]:
         """The key and the hash of each, with the erased ones."""

@@ -84,10 +84,8 @@ def sync(service: Service, _: bytes) -> Reply:
 def recall(service: Service, body: bytes) -> Reply:
     given = parse(Prompt, body)
     service.activity.begin(given.session, given.message)
-    return {
-        **vars(service.for_prompt(given, given.prompt, given.carried)),
-        "project": service.project_at(given.directory),
-    }
+    context = service.for_prompt(given, given.prompt, given.carried)
+    return {**vars(context), "project": service.project_at(given.directory), "noted": service.noted_at(given.directory)}
 
 
 def action(service: Service, body: bytes) -> Reply:

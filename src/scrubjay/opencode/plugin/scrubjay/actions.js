@@ -1,11 +1,15 @@
 // Around a tool call: the rules before it, and after it the warnings and the notes that ride on its result.
+import { realpathSync } from "node:fs"
+import { resolve, sep } from "node:path"
 import { warnings } from "./edits.js"
-import { generated, isInstalled } from "./installed.js"
+import { generated, isInstalled, orNothing } from "./installed.js"
 import { faultIn, refusal } from "./rules.js"
 
 /** @typedef {import("./calls.js").Call} Call */
 
 export class Actions {
+  /** @type {Set<string> | undefined} The names of the files and folders that had notes at the last prompt, if known. */
+  noted
   #memory
   /** @type {Map<string, Promise<string[]>>} For each session, the records given in its turn, once its last call is done. */
   #given = new Map()
@@ -37,7 +41,7 @@ export class Actions {
   async after(session, call, failure) {
     if (!isInstalled()) return ""
     const added = await Promise.all([this.#notes(session, call, failure), this.#warnings(session, call)])
-    this.#memory.sync()
+    this.#memory.syncSoon()
     return added.filter(Boolean).join("\n")
   }
 
@@ -53,8 +57,9 @@ export class Actions {
    * @param {string} [output]
    */
   async #notes(session, { files, command }, output) {
-    const what = command && output !== undefined ? { command, output } : files.length ? { files } : undefined
-    if (!what) return ""
+    const failed = command !== undefined && output !== undefined
+    if (!failed && !files.some((file) => this.#mayHaveNotes(file))) return ""
+    const what = failed ? { command, output } : { files }
     let text = ""
     const next = (this.#given.get(session) ?? Promise.resolve([])).then(async (given) => {
       const found = await this.#memory.atAction(session, what, given)
@@ -66,6 +71,11 @@ export class Actions {
     return text
   }
 
+  #mayHaveNotes(/** @type {string} */ file) {
+    const path = resolve(this.#memory.address.directory, file)
+    return (orNothing(() => realpathSync(path)) ?? path).split(sep).some((name) => this.noted?.has(name) ?? true)
+  }
+
   /**
    * @param {string} session
    * @param {Call} call
@@ -74,9 +84,9 @@ export class Actions {
     if (!call.edits) return ""
     const { policy, address } = this.#memory
     const values = await policy.current()
-    const each = call.files.map((file) => warnings(file, session, address.directory, values).catch(() => []))
+    const each = call.files.flatMap((file) => orNothing(() => warnings(file, session, address.directory, values)) ?? [])
     // A file's name can hold anything, and must not close the fence.
-    const lines = (await Promise.all(each)).flat().map((said) => `- ${said.replace(/[<\p{Cc}]/gu, " ")}`)
+    const lines = each.map((said) => `- ${said.replace(/[<\p{Cc}]/gu, " ")}`)
     const { tag } = generated()
     return lines.length ? [`<${tag} kind="warning">`, ...lines, `</${tag}>`].join("\n") : ""
   }

@@ -11,6 +11,7 @@ import { Refusal, Worker, workerUrl } from "./worker.js"
 const TOOL_MS = 15_000
 const DOCTOR_MS = 120_000
 const UNAWAITED_MS = 5000
+const SOON_MS = 500
 const HEARTBEAT_MS = 60_000
 const SENT_CHARS = 16_000
 
@@ -35,6 +36,8 @@ export class Memory {
   tools = []
   /** @type {string | undefined} As the worker last named it. */
   #project
+  /** @type {NodeJS.Timeout | undefined} */
+  #soon
   /** @type {(session: string) => Promise<Record<string, string>>} What the host keeps apart for each summary. */
   carried = async () => ({})
 
@@ -117,7 +120,13 @@ export class Memory {
     this.sync()
   }
 
+  /** Not at once: the host is busy with its next request, and idle once that has gone to the model. */
+  syncSoon() {
+    this.#soon ??= setTimeout(() => this.sync(), SOON_MS).unref()
+  }
+
   sync() {
+    this.#soon = void clearTimeout(this.#soon)
     this.worker.call("sync", {}, UNAWAITED_MS).catch(() => {})
   }
 
@@ -127,7 +136,11 @@ export class Memory {
    * @param {string} prompt
    */
   async recall(session, message, prompt) {
-    return this.#text("recall", { session, message, prompt: ends(prompt), carried: await this.carried(session) })
+    const body = { session, message, prompt: ends(prompt), carried: await this.carried(session) }
+    const { text = "", project = this.#project, noted } = await this.#ask("recall", body)
+    this.#project = project
+    this.actions.noted = noted && new Set(noted)
+    return text
   }
 
   /**
@@ -151,9 +164,9 @@ export class Memory {
    * @param {string} session
    * @param {string} [summarisedTo]
    */
-  carryOver(session, summarisedTo) {
+  async carryOver(session, summarisedTo) {
     this.actions.reset(session)
-    return this.#text("carry", { session, summarised_to: summarisedTo })
+    return (await this.#ask("carry", { session, summarised_to: summarisedTo })).text ?? ""
   }
 
   /**
@@ -200,6 +213,7 @@ export class Memory {
 
   close() {
     clearInterval(this.heart)
+    clearTimeout(this.#soon)
     this.markers.flush()
     this.worker.close()
   }
@@ -218,13 +232,10 @@ export class Memory {
   /**
    * @param {string} route
    * @param {object} body
-   * @returns {Promise<string>}
+   * @returns {Promise<{text?: string, project?: string, noted?: string[]}>}
    */
-  async #text(route, body) {
-    const asked = this.worker.call(route, { ...this.address, ...body }, this.recallMs, this.startingMs)
-    const { text = "", project = this.#project } = await asked.catch(() => ({}))
-    this.#project = project
-    return text
+  #ask(route, body) {
+    return this.worker.call(route, { ...this.address, ...body }, this.recallMs, this.startingMs).catch(() => ({}))
   }
 }
 

@@ -1,9 +1,8 @@
 // Warnings after an edit: a source file that has no test, or has grown too long.
 import { createHash } from "node:crypto"
-import { existsSync, mkdirSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs"
-import { readdir } from "node:fs/promises"
+import { existsSync, mkdirSync, readFileSync, readdirSync, realpathSync, statSync, writeFileSync } from "node:fs"
 import { basename, dirname, extname, isAbsolute, join, posix, relative, resolve, sep } from "node:path"
-import { home } from "./installed.js"
+import { home, orNothing } from "./installed.js"
 
 /** @typedef {import("./policy.js").Values} Values */
 
@@ -23,16 +22,15 @@ const NEEDS_NO_TEST =
 // Such a file goes by the name of its folder.
 const NAMELESS = ["index", "main", "mod", "lib"]
 const MAX_BYTES = 20_000_000
-const SEARCH_MS = 300
+const SEARCH_MS = 100
 
 /**
  * @param {string} file
  * @param {string} session
  * @param {string} directory
  * @param {Values} policy
- * @returns {Promise<string[]>}
  */
-export async function warnings(file, session, directory, policy) {
+export function warnings(file, session, directory, policy) {
   const path = realpathSync(resolve(directory, file))
   const top = topOf(realpathSync(directory))
   const name = relative(top, path).split(sep).join("/")
@@ -44,7 +42,7 @@ export async function warnings(file, session, directory, policy) {
   const said = tooLong(name, text.split("\n").length - Number(text.endsWith("\n")), policy, isFirst)
   const patterns = policy.testFilePatterns.filter((pattern) => family.some((end) => isOfKind(pattern, end)))
   const needsTest = patterns.length && !NEEDS_NO_TEST.test(name) && !isTest(name, patterns) && !text.includes("#[test]")
-  if (policy.tddEnabled && needsTest && isFirst("test") && (await lacksTest(name, top, patterns))) {
+  if (policy.tddEnabled && needsTest && isFirst("test") && lacksTest(name, top, patterns)) {
     said.push(`${name} has no test: no file with its name in it matches ${patterns.join(" or ")}. Consider adding one.`)
   }
   return said
@@ -113,19 +111,25 @@ function words(/** @type {string} */ name) {
  * @param {string} top
  * @param {string[]} patterns
  */
-async function lacksTest(name, top, patterns) {
+function lacksTest(name, top, patterns) {
   const stem = basename(name, extname(name))
   const sought = [stem, ...(NAMELESS.includes(stem) ? [basename(dirname(join(top, name)))] : [])].map(words)
+  const hint = new RegExp(sought.map((each) => each.split(" ")[1]).join("|"), "i")
   const deadline = performance.now() + SEARCH_MS
   const folders = [posix.dirname(name), "."]
   for (const folder of folders) {
     if (performance.now() > deadline) return false
-    for (const entry of await readdir(join(top, folder), { withFileTypes: true }).catch(() => [])) {
-      const path = posix.join(folder, entry.name)
+    for (const entry of entriesOf(join(top, folder))) {
+      const path = folder === "." ? entry.name : `${folder}/${entry.name}`
       if (!entry.isDirectory()) {
-        if (sought.some((each) => words(entry.name).includes(each)) && isTest(path, patterns)) return false
+        const isNamed = hint.test(entry.name) && sought.some((each) => words(entry.name).includes(each))
+        if (isNamed && isTest(path, patterns)) return false
       } else if (!NOT_OURS.test(entry.name) && path !== folders[0]) folders.push(path)
     }
   }
   return true
+}
+
+function entriesOf(/** @type {string} */ folder) {
+  return orNothing(() => readdirSync(folder, { withFileTypes: true })) ?? []
 }

@@ -62,3 +62,13 @@ export function home() {
   const chosen = process.env.SCRUBJAY_HOME?.replace(/^~(?=$|[/\\])/, () => homedir())
   return resolve(chosen || join(opencodeFolder("XDG_CONFIG_HOME", ".config"), "memory"))
 }
+
+/**
+ * @template Value
+ * @param {() => Value} attempt
+ */
+export function orNothing(attempt) {
+  try {
+    return attempt()
+  } catch {}
+}

@@ -111,7 +111,7 @@ export async function setup(host) {
   async function ran(/** @type {Run} */ { sessionID, tool, input, result }) {
     const call = new Call(tool, input)
     running.delete(call.command ?? "")
-    if (!result) return memory.sync()
+    if (!result) return memory.syncSoon()
     const parts = typeof result.content === "string" ? [{ type: "text", text: result.content }] : (result.content ?? [])
     const failure = result.metadata?.exit ? parts.map((part) => part.text ?? "").join("\n") : undefined
     const text = await memory.actions.after(sessionID, call, failure)

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto"
 import { readFileSync, statSync } from "node:fs"
 import { join } from "node:path"
-import { generated, home } from "./installed.js"
+import { generated, home, orNothing } from "./installed.js"
 import { python } from "./start.js"
 
 /**
@@ -61,14 +61,4 @@ export class Policy {
 function written() {
   const values = orNothing(() => JSON.parse(readFileSync(join(home(), "scrubjay-policy.json"), "utf8")))
   return values?.stamp ? { ...generated().policy, ...values } : undefined
-}
-
-/**
- * @template Value
- * @param {() => Value} attempt
- */
-function orNothing(attempt) {
-  try {
-    return attempt()
-  } catch {}
 }

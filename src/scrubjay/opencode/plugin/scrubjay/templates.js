@@ -2,7 +2,7 @@
 import { readFileSync, readdirSync } from "node:fs"
 import { homedir } from "node:os"
 import { dirname, join } from "node:path"
-import { opencodeFolder } from "./installed.js"
+import { opencodeFolder, orNothing } from "./installed.js"
 
 const BUILT_IN = [
   "Manage scheduled prompts for this session.",
@@ -58,28 +58,15 @@ function within(folders, names) {
 }
 
 function inFolder(/** @type {string} */ folder) {
-  const names = orElse(() => readdirSync(folder, { recursive: true, encoding: "utf8" }), [])
+  const names = orNothing(() => readdirSync(folder, { recursive: true, encoding: "utf8" })) ?? []
   return names.filter((name) => name.endsWith(".md")).map((name) => read(join(folder, name)).replace(FRONT_MATTER, ""))
 }
 
 /** @returns {string[]} */
 function inConfig(/** @type {string} */ text) {
-  return [...text.matchAll(IN_CONFIG)].map(([, quoted]) => orElse(() => JSON.parse(quoted), ""))
+  return [...text.matchAll(IN_CONFIG)].map(([, quoted]) => orNothing(() => JSON.parse(quoted)) ?? "")
 }
 
 function read(/** @type {string} */ path) {
-  return orElse(() => readFileSync(path, "utf8"), "")
-}
-
-/**
- * @template Value
- * @param {() => Value} attempt
- * @param {Value} fallback
- */
-function orElse(attempt, fallback) {
-  try {
-    return attempt()
-  } catch {
-    return fallback
-  }
+  return orNothing(() => readFileSync(path, "utf8")) ?? ""
 }
