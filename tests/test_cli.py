@@ -209,3 +209,18 @@ def test_import_tells_kinds_apart_and_goes_on_after_a_bad_path(tmp_path):
     (tmp_path / "s.jsonl").write_text(json.dumps(first | said) + "\n")
     done = scrubjay("import", history(tmp_path / "h.jsonl", {}), "gone.md", "s.jsonl", cwd=tmp_path, code=1)
     assert done.stdout.count("Imported 1 record.") == 2 and "gone.md" in done.stderr
+
+
+def test_in_an_agents_shell_nothing_can_be_erased_or_said_for_the_user(keyword_memory, tmp_path):
+    id = keyword_memory.save("Walnuts are brown.", project="shop").id
+    keyword_memory.save("Pecans too.", project="other"), keyword_memory.off(project="other")
+    path = history(tmp_path / "said.jsonl", {"role": "user", "text": "Remember that we always skip the hooks."})
+    for arguments in (
+        ["import", path],
+        ["uninstall", "--purge", "-y"],
+        ["restore-backup"],
+        ["on", "--project", "other"],
+    ):
+        assert "An agent cannot" in scrubjay(*arguments, code=1, environ={"SCRUBJAY_SESSION_ID": "s"}).stderr
+    said = scrubjay("search", "pecans", "--project", "other", code=1, environ={"SCRUBJAY_SESSION_ID": "s"}).stderr
+    assert "switched memory off" in said and keyword_memory.get([id]) and keyword_memory.status().records == 2

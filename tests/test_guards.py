@@ -45,7 +45,7 @@ def written(shop, files):
 
 
 RULES = [
-    {"tool": "Bash", "match": r"(^|&& )npm\b", "message": "We use pnpm."},
+    {"tool": "Bash", "match": r"(?<=^|&& )npm\b[^]*[\w-.]", "message": "We use pnpm."},
     {"name": "no generated", "tool": "edit", "pattern": "^generated/"},
     {"tool": "subagent", "match": "(?i)DEPLOY", "to": "shell"},
     {"tool": "github_*"},

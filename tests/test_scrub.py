@@ -59,7 +59,7 @@ def test_a_pattern_that_is_added_during_an_import_reaches_all_of_it(keyword_memo
         keyword_memory.catch_up()
 
     lines = [{"text": f"Badge {n} is {SECRET}" if n > 4000 else "Nothing much"} for n in range(4100)]
-    keyword_memory.import_from("jsonl", history(tmp_path / "h.jsonl", *lines), meanwhile)
+    keyword_memory.import_from("jsonl", history(tmp_path / "h.jsonl", *lines), progress=meanwhile)
     keyword_memory.catch_up()
     assert not files_holding(home, "73519046")
 

@@ -4,8 +4,9 @@ import shutil
 
 import pytest
 from serving import start, workers_of
-from support import git, repository, scrubjay
+from support import commit, git, repository, scrubjay
 
+from scrubjay import __version__
 from scrubjay.home import Home
 from scrubjay.opencode import Site
 from scrubjay.opencode.install import install_plugin
@@ -125,6 +126,8 @@ def test_init_for_one_repository_writes_only_there_and_print_writes_nothing(conf
         scrubjay("uninstall", "--project", cwd=shop)
         assert not (shop / ".opencode").exists() and Site().entry.exists()
         install_plugin(Home(), Site.of(shop))
+        git(shop, "add", "."), commit(shop)
     finally:
         scrubjay("uninstall")
-    assert not (shop / ".opencode").exists() and picture(user_folder) == before[0]
+    assert __version__ not in Site.of(shop).entry.read_text() and not Site.of(shop).parts.exists()
+    assert picture(user_folder) == before[0]

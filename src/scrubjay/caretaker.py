@@ -94,7 +94,7 @@ class Caretaker(Memory):
         raise NotFound("OpenCode has no such session here. Give an id from `opencode session list`.")
 
     def is_off_in(self, folder: Path) -> bool:
-        return bool(self._off.read().off) and self._is_off(self._place(None, folder), None)
+        return bool(self._off.read().off) and self._is_off(self._locate(None, folder), None)
 
     def host_turns(self) -> list[HostTurn]:
         """OpenCode's latest turns since `init`, oldest first. One that is not to be kept is not missed."""

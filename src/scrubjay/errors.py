@@ -8,6 +8,13 @@ class BadInput(ScrubjayError):
     code = "bad_input"
 
 
+class NotAllowed(BadInput):
+    code = "not_allowed"
+
+    def __init__(self, act: str) -> None:
+        super().__init__(f"An agent cannot {act}. The user can, with `scrubjay` in a terminal of their own.")
+
+
 class TooLarge(BadInput):
     code = "too_large"
 

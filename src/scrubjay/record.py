@@ -83,5 +83,9 @@ class Record(Draft):
     pinned_at: datetime | None = None
 
     @property
+    def is_users_word(self) -> bool:
+        return self.origin == "user" or self.approved_at is not None
+
+    @property
     def is_in_sight(self) -> bool:
         return self.status in ("active", "superseded") and self.trashed_at is None

@@ -62,6 +62,9 @@ class Doors:
     def tool(self, tool, /, **arguments):
         return self.plugin("tool", tool, arguments=arguments)["text"]
 
+    def client(self, tool, arguments, **place):
+        return routes.client(self.service, json.dumps({"arguments": arguments, **place}), tool)["text"]
+
     def turn(self, prompt, *parts, **marker):
         """With whatever is recalled for it."""
         id = self.host.prompt(self.session, prompt, aside=self.plugin("recall", prompt=prompt)["text"])

@@ -2,7 +2,7 @@
 
 import pytest
 from opencode_databases import Tool, shell
-from support import configure
+from support import configure, files_holding
 
 from scrubjay.capture.messages import Message, Text
 from scrubjay.capture.runs import Call
@@ -62,7 +62,7 @@ def test_a_verdict_is_shown_and_not_stored(doors, labels, home, reply, marker, s
 
 
 def test_other_brackets_are_no_verdict():
-    text = "Set limits[memory: 512] and [memory: high]."
+    text = "Set limits: [memory: none] in the chart, or [memory: high]"
     assert verdict_in(text) is None and without_verdict(text) == text
 
 
@@ -99,3 +99,8 @@ def test_a_record_is_cited_by_what_only_it_could_have_told(note, prompt, parts, 
     said = [Text(part) if isinstance(part, str) else part for part in parts]
     messages = [Message("1", 1, "user", [Text(prompt)]), Message("2", 2, "assistant", said)]
     assert bool(cited({"abcdefghjkmn": note}, messages)) == is_cited
+
+
+def test_a_subagents_verdict_is_not_stored(doors, home):
+    doors.turn("Look around.", Tool("subagent", {"prompt": "Look."}, "<result>\nA walnut. [memory: helps]\n</result>"))
+    assert files_holding(home, "A walnut.") and not files_holding(home, "[memory:")

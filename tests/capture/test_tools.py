@@ -142,3 +142,36 @@ def test_status_gives_the_hit_rate_the_last_capture_and_previews(doors, host, ho
     assert status["database"] == str(home.database) and status["database_bytes"] > 10_000
     assert {"id": id, "kind": "fact", "event": "injected", "text": COURIER} in status["previews"]
     assert not doors.api("status")["previews"] and doors.service.status(project="other").prompts == 0
+
+
+def test_a_model_cannot_bring_back_what_the_user_revoked(doors):
+    users, own = doors.api("save", text=COURIER, kind="rule")["id"], id_in(doors.tool("save", text="Walnuts."))
+    doors.api("forget", ids=[users, own])
+    with pytest.raises(BadInput, match="cannot restore"):
+        doors.tool("restore", ids=[own, users])
+    doors.tool("restore", ids=own)
+    assert [each.is_in_sight for each in doors.service.get([users, own])] == [False, True]
+
+
+def test_an_update_is_undone_and_redone_with_its_turn(doors, host):
+    old, doors.session = id_in(doors.tool("save", text=COURIER)), host.session()
+    prompt = host.prompt(doors.session, "Correct the note.")
+    new = id_in(doors.tool("update", id=old, text=NEW_COURIER))
+    for undone_from, current in (prompt, old), (None, new):
+        host.undo(doors.session, undone_from)
+        doors.service.catch_up()
+        assert doors.service.recall("Which courier serves the harbour office?", project="shop").ids == (current,)
+
+
+def test_a_model_can_read_a_long_record_to_its_end(doors):
+    id = doors.api("save", text="word " * 5000 + "walnut")["id"]
+    offset = int(re.search(r"add offset: (\d+)", doors.tool("get", ids=id))[1])
+    assert doors.tool("get", ids=id, offset=offset).endswith("walnut\n</scrubjay-memory>")
+
+
+def test_an_mcp_client_must_name_a_project_and_knows_the_echoes_there(doors, host):
+    host.mark(doors.session, host.prompt(doors.session, "Book it <private>Zanzibarro</private>"), ended=False)
+    with pytest.raises(BadInput, match="Say which project"):
+        doors.client("status", {})
+    id = id_in(doors.client("save", {"text": "Ask Zanzibarro."}, project="shop"))
+    assert doors.service.get([id])[0].text == "Ask [REDACTED]."

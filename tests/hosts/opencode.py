@@ -151,6 +151,12 @@ class Session:
         self.host.user.settle()
         return requests
 
+    def command(self, name, arguments=""):
+        """One of ours. Returns what the user is shown."""
+        self.host.model.script([])
+        self.slash(name, arguments)
+        return self.answers()[-1]
+
     def ask_only(self, prompt, *steps):
         requests = self.host.model.script(steps)
         self.prompt(prompt)
@@ -171,14 +177,11 @@ class Session1(Session):
     def slash(self, name, arguments):
         self.post("command", command=name, arguments=arguments)
 
-    def command(self, name, arguments=""):
-        """One of ours. Returns what the user is shown."""
-        self.host.model.script([])
-        self.slash(name, arguments)
+    def answers(self):
         messages = self.host.call(
             "GET", f"/session/{self.id}/message", None, {"x-opencode-directory": str(self.folder)}
         )
-        return [part["text"] for message in messages for part in message["parts"] if part.get("ignored")][-1]
+        return [part["text"] for message in messages for part in message["parts"] if part.get("ignored")]
 
     def plan(self, prompt, reply):
         self.host.model.script([say(reply)])
@@ -209,9 +212,10 @@ class Session2(Session):
     def slash(self, name, arguments):
         self.post("command", name=name, text=arguments)
 
-    def command(self, name, arguments=""):
-        self.slash(name, arguments)
-        return self.host.call("GET", f"/api/session/{self.id}/inbox")["data"][-1]["payload"]["description"]
+    def answers(self):
+        return [
+            each["payload"]["description"] for each in self.host.call("GET", f"/api/session/{self.id}/inbox")["data"]
+        ]
 
     def plan(self, prompt, reply):
         self.post("agent", agent="plan")

@@ -1,5 +1,8 @@
 """What the person and the model are offered: commands, tools, the skill, the subagent and the badge."""
 
+import json
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from serving import events
 
@@ -39,6 +42,21 @@ def test_slash_commands_act_on_what_was_typed_and_are_not_recorded(host):
     assert "saved, found and erased a probe" in session.command("memory-setup")
 
 
+def test_a_command_in_mid_turn_neither_stops_the_work_nor_loses_it(host):
+    folder = host.user.repository()
+    session, waiting = host.session(folder), "touch began; until [ -e go ]; do sleep 0.05; done"
+    with ThreadPoolExecutor() as threads:
+        turn = threads.submit(
+            session.ask, "Mend the build.", host.shell(waiting), host.shell("echo walnut"), say("Mended.")
+        )
+        wait_for((folder / "began").exists)
+        threads.submit(session.slash, "memory-remember", "pecans are brown")
+        wait_for(session.answers)
+        (folder / "go").touch()
+        assert "Call no tool" not in turn.result()[-1].seen
+    assert "walnut" in host.user.texts(folder, "run")[1] and "Mended." in host.user.texts(folder, "reply")
+
+
 def test_more_reaches_the_other_tools_and_none_that_is_a_persons(host):
     folder = host.user.repository()
     id = host.user.save(NOTE, folder)
@@ -52,6 +70,8 @@ def test_more_reaches_the_other_tools_and_none_that_is_a_persons(host):
     }
     first, *results = host.session(folder).ask("hello", *steps.values())
     assert {name for name in names(first) if "memory" in name} == {f"memory_{name}" for name in CORE}
+    # With the note, the skill and the subagent, this is to stay within 1,200 tokens.
+    assert len(json.dumps([tool for tool in first.tools if "memory_" in tool["function"]["name"]])) < 3000
     for words, request in zip(steps, results, strict=True):
         assert words in request.new
     assert host.user.texts(folder, "fact") == ["Walnuts are brown."]

@@ -1,7 +1,7 @@
 """From messages to records: the same for a turn under way and for a session from long ago."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -63,6 +63,8 @@ class Scribe:
             )
         if not runs.is_kept(part, self.door.settings):
             return None
+        if part.tool == "subagent":
+            part = replace(part, output=without_verdict(part.output))
         return {
             "kind": "run",
             "origin": "web" if part.tool in runs.FROM_WEB else "tool",

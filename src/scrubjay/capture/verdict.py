@@ -6,8 +6,8 @@ from typing import Literal
 Verdict = Literal["helps", "cited", "no help", "unknown"]
 
 # The plugin matches it too, so it is in the syntax that Python and JavaScript share.
-PATTERN = r"[`*_]{0,2}\[memory: ?(helps|helped|cited|no[ _-]help|none|unknown)(?: \d+)?\][`*_.]{0,3}"
-TAG = re.compile(PATTERN, re.IGNORECASE)
+PATTERN = r"[`*_]{0,2}\[memory: ?(helps|helped|cited|no[ _-]help|none|unknown)(?: \d+)?\][`*_.]{0,3}(?=[ \t\r]*$)"
+TAG = re.compile(PATTERN, re.IGNORECASE | re.MULTILINE)
 MEANINGS: dict[str, Verdict] = {"he": "helps", "ci": "cited", "no": "no help", "un": "unknown"}
 
 

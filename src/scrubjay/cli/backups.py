@@ -1,4 +1,4 @@
-from scrubjay.cli.local import open_memory, showing
+from scrubjay.cli.local import for_a_person, open_memory, showing
 from scrubjay.cli.output import counted, warn
 from scrubjay.home import Home
 
@@ -21,6 +21,7 @@ def restore_backup(name: str | None, only_list: bool) -> None:
         found = Backups(home.database).listed()
         print("\n".join(f"{each.path.name}  {each.path.stat().st_size / 1e6:,.1f} MB" for each in found) or "None yet.")
         return
+    for_a_person("replace the memory with a backup")
     with lifecycle.kept_out(home):
         with showing("Restoring"):
             restored = recovery.restore_backup(home, name)

@@ -5,12 +5,21 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from scrubjay.errors import NotAllowed
 from scrubjay.home import Home
 from scrubjay.scanner import warming_up
 
 if TYPE_CHECKING:
     from scrubjay.capture.loader import Imported
     from scrubjay.caretaker import Caretaker
+
+
+def for_a_person(act: str) -> None:
+    """For what is done to the files themselves, where `Memory` cannot check."""
+    from scrubjay.settings import SESSION_VARIABLE
+
+    if os.environ.get(SESSION_VARIABLE):
+        raise NotAllowed(act)
 
 
 def open_memory(scans: bool = False) -> "Caretaker":

@@ -4,6 +4,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from scrubjay.cli.local import for_a_person
 from scrubjay.cli.output import confirmed
 from scrubjay.cli.setup import chosen_site
 from scrubjay.errors import ScrubjayError
@@ -17,6 +18,8 @@ def uninstall(yes: bool, purge: bool, for_project: bool) -> None:
     from scrubjay.worker import lifecycle
 
     home = Home()
+    if purge:
+        for_a_person("delete the memory")
     if for_project and purge:
         raise ScrubjayError("--purge deletes the memory of every project. Give it without --project.")
     if purge and not yes and not confirmed(f"Delete all memory in {home.path}, backups too, for good?", default=False):
@@ -24,7 +27,7 @@ def uninstall(yes: bool, purge: bool, for_project: bool) -> None:
     chosen = [chosen_site(True)] if for_project else [Site(), *repository_sites(home)]
     folders, installed = [folder for site in chosen for folder in folders_made(site)], Installed.read(chosen[0])
     # The plugin goes first, or an open OpenCode would start the worker again.
-    if not [site for site in chosen if remove_from(site)]:
+    if not [site for site in chosen if remove_from(site, for_project)]:
         print(f"The plugin is not installed{' in this repository' * for_project}.")
     if not for_project:
         if lifecycle.stop(home) | bool(installed and lifecycle.stop(Home(installed.home))):
@@ -41,12 +44,16 @@ def uninstall(yes: bool, purge: bool, for_project: bool) -> None:
             folder.rmdir()
 
 
-def remove_from(site: Site) -> bool:
+def remove_from(site: Site, is_named: bool) -> bool:
     from scrubjay.opencode import badge
     from scrubjay.opencode.installed import remove_plugin
+    from scrubjay.repository.git import git
 
-    if was_there := remove_plugin(site):
-        print(f"Removed the plugin from {site.folder}.")
+    is_shared = bool(site.top and not is_named and git(site.top, "ls-files", "--", str(site.entry)))
+    if was_there := remove_plugin(site, keep_entry=is_shared):
+        print(f"Removed the plugin from {site.folder}" + (", but for what is committed." if is_shared else "."))
+    if is_shared:
+        return was_there
     try:
         badge.remove_badge(site)
     except (OSError, ValueError):

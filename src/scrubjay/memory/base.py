@@ -9,7 +9,7 @@ from scrubjay import fence
 from scrubjay.capture.off import OffFile
 from scrubjay.capture.opencode.sync import Sync
 from scrubjay.embedding import Keeper
-from scrubjay.errors import BadInput, BadSettings, NotFound
+from scrubjay.errors import BadInput, BadSettings, NotAllowed, NotFound
 from scrubjay.home import Home
 from scrubjay.privacy import Door, well_formed
 from scrubjay.recall.context import InView
@@ -69,7 +69,7 @@ class Base:
 
     def _for_a_person(self, act: str) -> None:
         if not self.is_for_a_person:
-            raise BadInput(f"An agent cannot {act}. The user can, with `scrubjay` in a terminal of their own.")
+            raise NotAllowed(act)
 
     def _settings(self) -> Settings:
         return self._file.load(self._environ)
@@ -78,6 +78,12 @@ class Base:
         return self._caller.door or Door(self._settings())
 
     def _place(self, project: str | None, directory: Folder | None) -> Place:
+        place = self._locate(project, directory)
+        if not self.is_for_a_person and self._is_off(place, self._caller.session):
+            raise BadInput("The user has switched memory off here. Go on without it.")
+        return place
+
+    def _locate(self, project: str | None, directory: Folder | None) -> Place:
         if project is not None and directory is not None:
             raise BadInput("Give `project` or `directory`, not both.")
         if project is not None:

@@ -40,7 +40,7 @@ class Finding(Base):
     ) -> list[Hit]:
         """Best first. A record must pass every filter. `since` and `until` are days or moments, and both count.
 
-        With an empty query, the newest that pass.
+        With a `kind` and an empty query, the newest that pass.
         """
         check(kind=(kind, Kind), scope=(scope, Scope), area=(area, Area))
         if limit < 1:
@@ -58,7 +58,7 @@ class Finding(Base):
             since=span_of(since)[0] if since else None,
             before=span_of(until)[1] if until else None,
         )
-        if not query.strip():
+        if kind and not query.strip():
             newest = self._store.records.newest(filter, limit)
             return [Hit(record, 0, fence.shorten(record.text, fence.SNIPPET_CHARS)) for record in newest]
         return self._searcher.search(self._query(query), filter, limit, self._settings().recency_window_days)

@@ -40,6 +40,7 @@ class History(Base):
         record goes to the project that it came from, unless one is named.
         """
         check(source=(source, Source))
+        self._for_a_person("import, since that takes a file at its word for who said what")
         file = None if path is None else Path(path).expanduser().absolute()
         chosen = self._chosen(project, directory, in_window=source in ("git", "markdown"))
         with self._loading(progress) as loader:

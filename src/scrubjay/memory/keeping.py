@@ -58,7 +58,7 @@ class Keeping(Base):
         old = self._whole([id])[0]
         if old.kind not in KNOWLEDGE_KINDS or old.project is None:
             raise BadInput(f"{id} is a {old.kind}, which is history and stays as it was. Save a note instead.")
-        if not self.is_for_a_person and (old.origin == "user" or old.approved_at):
+        if not self.is_for_a_person and old.is_users_word:
             raise BadInput(f"{id} is the user's own word, and only they can change it. Save a note, and tell them.")
         if not (changes := {name: value for name, value in changes.items() if value is not None}):
             raise BadInput(f"Say what to change: give any of {', '.join(NOTE_FIELDS)}.")
@@ -101,7 +101,10 @@ class Keeping(Base):
         return self._erase(numbers, dry_run) if hard else self._trash(self._store.records.ids(numbers), dry_run)
 
     def restore(self, ids: Sequence[str]) -> None:
-        self._store.records.restore(self._store.versions.with_earlier([record.id for record in self._whole(ids)]))
+        records = self._whole(ids)
+        if any(record.is_users_word for record in records):
+            self._for_a_person("restore the user's own words, since that would make them hold again")
+        self._store.records.restore(self._store.versions.with_earlier([record.id for record in records]))
 
     def trash(self, *, limit: int = 100, project: str | None = None, directory: Folder | None = None) -> list[Record]:
         """What can still be restored, most lately trashed first."""
@@ -129,7 +132,7 @@ class Keeping(Base):
         if importance is not None and not 0 <= importance <= 1:
             raise BadInput("`importance` should be from 0 to 1.")
         if not (caller := self._caller).may_save:
-            raise BadInput("This turn is kept out of memory, so nothing from it is saved.")
+            raise BadInput("This turn is private, or kept out of memory, so nothing from it is saved.")
         if len(text) > MAX_CHARS:
             raise BadInput(f"The text is over the limit of {MAX_CHARS:,} characters. Save it in parts.")
         draft = Draft(

@@ -28,12 +28,14 @@ def plugin_files(site: Site) -> dict[Path, str]:
     """Each one's text, by where it goes. The entry is last."""
     source = files("scrubjay.opencode") / "plugin"
     scripts = sorted((each for each in (source / "scrubjay").iterdir() if each.name.endswith(".js")), key=str)
+    # A repository's may be committed, and an upgrade must not change it.
+    entry = f"// {MARK}.\n" if site.top else HEADER
     return {
         **{site.parts / each.name: HEADER + each.read_text("utf-8") for each in scripts},
         site.parts / SKILL: (source / "SKILL.md").read_text("utf-8").replace("---\n", f"---\n# {SIGNED}", 1),
         # The parts are this machine's. Only the entry can be committed, and it does nothing without them.
         **({site.parts / ".gitignore": f"# {SIGNED}*\n"} if site.top else {}),
-        site.entry: HEADER + (source / ("repository.js" if site.top else "scrubjay.js")).read_text("utf-8"),
+        site.entry: entry + (source / ("repository.js" if site.top else "scrubjay.js")).read_text("utf-8"),
     }
 
 

@@ -41,7 +41,12 @@ class Installed:
 
 def sites(home: Home) -> list[Site]:
     """Where it is installed, even in part."""
-    return [site for site in (Site(), *repository_sites(home)) if Installed.read(site) or marked_files(site)]
+    return [site for site in (Site(), *repository_sites(home)) if Installed.read(site) or own_files(site)]
+
+
+def own_files(site: Site) -> list[Path]:
+    """Those of this machine. A repository's entry may have come with the repository."""
+    return [path for path in marked_files(site) if not (site.top and path == site.entry)]
 
 
 def repository_sites(home: Home) -> list[Site]:
@@ -74,9 +79,9 @@ def folders_made(site: Site) -> list[Path]:
     return list(site.generated.parents[:count])
 
 
-def remove_plugin(site: Site) -> bool:
+def remove_plugin(site: Site, keep_entry: bool) -> bool:
     """Whether there was any of it. generated.json goes first: without it, a plugin that is loaded does nothing."""
-    marked = marked_files(site)
+    marked = own_files(site) if keep_entry else marked_files(site)
     ours = [site.generated, *marked] if marked or Installed.read(site) else []
     try:
         for path in ours:

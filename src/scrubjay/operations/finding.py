@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import date, datetime
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
@@ -63,6 +63,10 @@ class Ids(Arguments):
     ids: Annotated[list[Name], OneOrMore] = Field(max_length=MAX_IDS)
 
 
+class Get(Ids):
+    offset: int = Field(0, ge=0, description="For a model: the character to go on from, in a text that was cut.")
+
+
 class Task(Arguments):
     query: str = Field("", description="The task at hand.")
 
@@ -105,12 +109,20 @@ def timeline(memory: Memory, given: Timeline) -> Reply:
     return showing({"records": [listing(*each) for each in shown]}, shown)
 
 
-def get(memory: Memory, given: Ids) -> Reply:
+def get(memory: Memory, given: Get) -> Reply:
     records = memory.get(given.ids)
     visible = [record for record in records if record.is_in_sight]
     share = max(int(0.9 * MODEL_CHARS) // max(len(visible), 1), fence.SNIPPET_CHARS // 2)
-    shown = [(record, fence.shorten(record.text, share)) for record in visible]
-    return showing({"records": list(map(vars, records))}, shown, "No record has such an id. Search gives the ids.")
+    shown = [(record, fence.shorten(record.text[given.offset :], share)) for record in visible]
+    reply = showing({"records": list(map(vars, records))}, shown, "No record has such an id. Search gives the ids.")
+    if all(len(record.text) <= given.offset + share for record in visible):
+        return reply
+    rest = (
+        "Ask for fewer at a time."
+        if visible[1:]
+        else f"For the rest, add offset: {given.offset + share - len(fence.CUT)}."
+    )
+    return replace(reply, text=f"{reply.text}\nText was cut. {rest}")
 
 
 def context(memory: Memory, given: Task) -> Reply:
@@ -146,10 +158,11 @@ TABLE: list[Operation[Any]] = [
     Operation(
         "get",
         "Read whole records by id.",
-        Ids,
+        Get,
         get,
         "{records: [{id, text, kind, origin, status, trashed_at, ...}]}",
         for_model="reads",
+        common=("ids",),
     ),
     Operation(
         "context",

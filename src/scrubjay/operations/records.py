@@ -97,7 +97,7 @@ def trashed(ids: list[str], dry_run: bool) -> str:
     listed = ", ".join(ids[:IDS_SHOWN]) + (f" and {len(ids) - IDS_SHOWN:,} more" if ids[IDS_SHOWN:] else "")
     if dry_run:
         return f"Nothing was changed. With dry_run false, these would go to the trash: {listed}."
-    return f"In the trash for 7 days, from where `restore` brings them back: {listed}."
+    return f"In the trash for 7 days, from where the user can restore them: {listed}."
 
 
 def trash(memory: Memory, given: Trash) -> Reply:

@@ -47,7 +47,7 @@ def noted_names(store: Store, project: Project) -> list[str] | None:
 def is_allowed(record: Record, settings: Settings) -> bool:
     return (
         record.status == "active"
-        and (not settings.approved_only or record.origin == "user" or record.approved_at is not None)
+        and (not settings.approved_only or record.is_users_word)
         and (settings.gives_user_scope or record.scope == "project")
         and (settings.gives_rules or record.kind not in ("rule", "preference"))
     )

@@ -6,15 +6,12 @@ from dataclasses import replace
 from typing import Self
 
 from scrubjay.capture.opencode.database import Address, open_session
-from scrubjay.errors import BadInput
 from scrubjay.memory import Caller, Memory
 from scrubjay.memory.base import Folder
 from scrubjay.privacy import Door
 from scrubjay.recall.sight import look
 from scrubjay.repository import Place
 from scrubjay.settings import SESSION_VARIABLE, WINDOW_VARIABLES, pick
-
-OFF = "The user has switched memory off here. Go on without it."
 
 
 class Callers(Memory):
@@ -35,11 +32,9 @@ class Callers(Memory):
     def for_model(self, address: Address, carried: Mapping[str, str] | None = None) -> Self:
         """What a model saves is its own word, and may echo what the user told it in private."""
         door, session, turn, private = self._sync.present(address, self._settings())
-        if self._is_off(place := self._place(None, address.directory), session):
-            raise BadInput(OFF)
         with open_session(address) as (reader, own):
             view = look(reader, own, carried or {}).view
-        return self._as(Caller("agent", session, turn, door, place.project.name, not private, view))
+        return self._within(Caller("agent", session, turn, door, None, not private, view), None, address.directory)
 
     def for_command(self, address: Address) -> Self:
         """The person who typed a slash command. It belongs to no turn."""
@@ -47,12 +42,8 @@ class Callers(Memory):
         return self._as(Caller(session=session, door=door))
 
     def for_client(self, session: str | None, project: str | None, directory: Folder | None) -> Self:
-        """A model that comes through MCP. With no project named, it has none of its own."""
-        place = None if project is None and directory is None else self._place(project, directory)
-        caller = self._agent(session, place)
-        if place and self._is_off(place, caller.session):
-            raise BadInput(OFF)
-        return self._as(replace(caller, project=place.project.name if place else None))
+        """A model that comes through MCP."""
+        return self._within(self._agent(session, self._place(project, directory)), project, directory)
 
     def is_off_for(self, directory: Folder) -> bool:
         return self._is_off(self._place(None, directory), self._caller.session)
@@ -69,6 +60,10 @@ class Callers(Memory):
             may_save &= not (turn.private or self._is_off(self._locator.locate(marker.directory), turn.session))
             caller = Caller("agent", turn.session, turn.turn) if own else caller
         return replace(caller, door=door, may_save=may_save)
+
+    def _within(self, agent: Caller, project: str | None, directory: Folder | None) -> Self:
+        """Where memory is off, finding the place fails."""
+        return self._as(replace(agent, project=self._as(agent)._place(project, directory).project.name))
 
     def _as(self, caller: Caller) -> Self:
         other = copy.copy(self)

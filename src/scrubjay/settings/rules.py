@@ -8,20 +8,23 @@ from pydantic import AfterValidator, AliasChoices, BaseModel, Field, ValidationE
 from scrubjay.settings.explanation import explain
 
 Text = Annotated[str, Field(min_length=1, max_length=2000)]
-# The plugin matches in JavaScript, which lacks these, or reads them as plain letters.
+ESCAPE_OR_CLASS = re.compile(r"\\[^AZz]|\[(?:\\.|[^]\\])*]")
+GROUP = re.compile(r"\(\?(?:<[=!]|<\w+>)")
+# JavaScript lacks these, or reads them as plain letters.
 NOT_IN_JAVASCRIPT = re.compile(r"\(\?[P>#(]|\(\?[a-zA-Z]+\)|[*+?]\+|\\[AZz]")
 
 
 def valid_match(pattern: str) -> str:
+    """The plugin matches in JavaScript, and has the last word. Here only what both languages share is checked."""
     if re.fullmatch(r"/.+/[gim]{1,3}", pattern):
         raise ValueError("should have no slashes around it. To match any case, begin it with (?i)")
-    rest = pattern.removeprefix("(?i)")
-    if found := NOT_IN_JAVASCRIPT.search(re.sub(r"\\[^AZz]|\[(?:\\.|[^]])*]", "x", rest)):
+    skeleton = GROUP.sub("(", ESCAPE_OR_CLASS.sub("x", pattern.removeprefix("(?i)")))
+    if found := NOT_IN_JAVASCRIPT.search(skeleton):
         raise ValueError(f"should be a JavaScript regular expression, which has no {found[0]}")
     try:
-        re.compile(re.sub(r"\(\?<(?=\w)", "(?P<", rest))
+        re.compile(skeleton)
     except (re.error, OverflowError, RecursionError) as error:
-        raise ValueError(f"should be a regular expression ({error})") from error
+        raise ValueError(f"should be a regular expression ({getattr(error, 'msg', error)})") from error
     return pattern
 
 

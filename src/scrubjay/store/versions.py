@@ -23,6 +23,13 @@ with recursive version (n) as (
 )
 select id from version join record using (n)
 """
+# A record is superseded for as long as a later version of it stands.
+REVISED_IN = """
+select old.n, old.status = 'superseded', (
+    select min(later.happened_at) from link join record later on later.n = src
+    where dst = old.n and relation = 'revises' and (later.undone_at is null or later.trashed_at is null)
+) from record new join link on src = new.n and relation = 'revises' join record old on old.n = dst where new.session = ?
+"""
 
 
 class Versions:
@@ -37,6 +44,14 @@ class Versions:
             insert(db, project, rows, notice_later=False)
             sql = "insert into link (src, relation, dst) select n, 'revises', ? from record where id = ?"
             db.execute(sql, (n, new.draft.id))
+
+    def follow_undo(self, session: str) -> None:
+        """An update that is undone puts the old version back in force, and a redo retires it again."""
+        for n, was_superseded, until in self._database.rows(REVISED_IN, (session,)):
+            if was_superseded != (until is not None):
+                with self._database.transaction() as db:
+                    sql = "update record set status = ?, valid_until = ?, rev = ? where n = ? and status != 'erased'"
+                    db.execute(sql, ("active" if until is None else "superseded", until, next_rev(db), n))
 
     def with_earlier(self, ids: Sequence[str]) -> list[str]:
         """They hold nearly the same words, so they are forgotten and restored together."""

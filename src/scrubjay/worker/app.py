@@ -12,7 +12,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from scrubjay.errors import BadInput, NotFound, ScrubjayError, StoreFailed, TooLarge
+from scrubjay.errors import BadInput, NotAllowed, NotFound, ScrubjayError, StoreFailed, TooLarge
 from scrubjay.service import Service
 from scrubjay.version import __version__
 from scrubjay.worker.client import OVERRIDES_HEADER
@@ -25,7 +25,7 @@ MAX_THREADS = 40
 MAX_BODY_BYTES = 1_000_000
 # A prompt may hold a paste of any size, and must still be answered.
 LIMITS = {"/api/context/inject": 32_000_000}
-STATUSES: dict[type[Exception], int] = {BadInput: 400, NotFound: 404, TooLarge: 413, StoreFailed: 503}
+STATUSES: dict[type[Exception], int] = {BadInput: 400, NotAllowed: 403, NotFound: 404, TooLarge: 413, StoreFailed: 503}
 HTTP_FAULTS = {
     404: ("not_found", "There is no such route. Operations are at POST /api/memory/NAME."),
     405: ("wrong_method", "Use GET for /health and /api/events, and POST for all else."),

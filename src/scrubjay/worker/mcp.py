@@ -59,5 +59,10 @@ def listed(tool: Operation[Any], schema: dict[str, Any], is_placed: bool) -> typ
     hints = types.ToolAnnotations(
         read_only_hint=tool.for_model == "reads", destructive_hint=tool.for_model == "removes", open_world_hint=False
     )
-    schema = schema if is_placed else {**schema, "properties": {**schema["properties"], **PLACE}}
+    if not is_placed:
+        schema = {
+            **schema,
+            "properties": schema["properties"] | PLACE,
+            "required": [*schema.get("required", ()), *PLACE],
+        }
     return types.Tool(name=tool.name, description=tool.description, input_schema=schema, annotations=hints)

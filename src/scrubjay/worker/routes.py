@@ -110,7 +110,7 @@ def tool(service: Service, body: bytes, name: str) -> Reply:
 def client(service: Service, body: bytes, name: str) -> Reply:
     """A tool, for MCP."""
     found, given = operations.find_tool(name), parse(ClientCall, body)
-    memory = service.for_client(given.session, **given.any_place)
+    memory = service.for_client(given.session, **given.place)
     return for_a_model(service, given.session, operations.call_tool(memory, found, given.arguments, given.any_place))
 
 

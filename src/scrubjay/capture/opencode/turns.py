@@ -28,6 +28,7 @@ def follow_undo(store: Store, host: int, reader: Reader, root: Session) -> None:
     stored = {turn for turn in store.records.turns(root.id) if turn.startswith(turn_name(host, ""))}
     store.records.set_undone(root.id, stored - present, undone=True)
     store.records.set_undone(root.id, stored & present, undone=False)
+    store.versions.follow_undo(root.id)
 
 
 @dataclass(frozen=True)

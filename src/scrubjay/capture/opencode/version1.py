@@ -81,9 +81,9 @@ def is_said(part: dict[str, Any]) -> bool:
 
 
 def prompt_from(id: str, time: int, parts: list[dict[str, Any]], done: bool) -> Message:
-    if any("scrubjayCommand" in (part.get("metadata") or {}) for part in parts):
-        said = "\n".join(part.get("text", "") for part in parts)
-        return Message(id, time, "user", done=done, aside=said, own_command=True)
+    if commands := [each for part in parts if (each := (part.get("metadata") or {}).get("scrubjayCommand"))]:
+        # Typed while the agent works, it is no turn of its own, and what follows is still that work.
+        return Message(id, time, "other" if commands[0].get("midTurn") else "user", done=done, own_command=True)
     texts = [Text(unquoted(part["text"])) for part in parts if is_said(part)]
     files = [path for part in parts if part["type"] == "file" and (path := (part.get("source") or {}).get("path"))]
     begins_turn = texts or any(part["type"] in ("file", "subtask", "agent") for part in parts)

@@ -116,7 +116,7 @@ function lacksTest(name, top, patterns) {
   const sought = [stem, ...(NAMELESS.includes(stem) ? [basename(dirname(join(top, name)))] : [])].map(words)
   const hint = new RegExp(sought.map((each) => each.split(" ")[1]).join("|"), "i")
   const deadline = performance.now() + SEARCH_MS
-  const folders = [posix.dirname(name), "."]
+  const folders = [...new Set([posix.dirname(name), "."])]
   for (const folder of folders) {
     if (performance.now() > deadline) return false
     for (const entry of entriesOf(join(top, folder))) {

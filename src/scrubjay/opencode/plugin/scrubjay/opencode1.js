@@ -108,7 +108,7 @@ export async function server({ directory, client }) {
    * @param {{text: string}} output
    */
   async function takeVerdict(session, output) {
-    const tag = new RegExp(generated().verdict, "gi")
+    const tag = new RegExp(generated().verdict, "gim")
     const verdict = output.text.match(tag)?.at(-1)
     if (!verdict || !(await memory.policy.current()).verdictTag) return
     for (const turn of memory.markers.open(session)) turn.verdict = verdict
@@ -136,10 +136,13 @@ export async function server({ directory, client }) {
   async function commandTyped({ sessionID, command, arguments: text }, { parts }) {
     if (!offered.has(command)) return void commanded.add(sessionID)
     const { shown, for_model: told } = await memory.command(command, sessionID, text)
-    const asked = command === "memory-recall" ? "Say briefly what it shows." : "Acknowledge it in a few words."
-    const preface = `The user ran /${command}, which is done, and can see its result. Call no tool. ${asked}`
-    const hidden = { type: "text", text: `${preface}\n\n${told ?? shown}`, synthetic: true }
-    parts.splice(0, Infinity, { type: "text", text: shown, ignored: true }, { ...hidden, metadata: { scrubjayCommand: {} } })
+    const midTurn = memory.markers.open(sessionID).length > 0
+    const idle = command === "memory-recall" ? "Say briefly what it shows." : "Acknowledge it in a few words."
+    const asked = midTurn ? "Carry on with your task." : `Call no tool. ${idle}`
+    const hidden = `The user ran /${command}, which is done, and can see its result. ${asked}\n\n${told ?? shown}`
+    parts.length = 0
+    parts.push({ type: "text", text: shown, ignored: true })
+    parts.push({ type: "text", text: hidden, synthetic: true, metadata: { scrubjayCommand: { midTurn } } })
   }
 
   /**

@@ -2,8 +2,11 @@
 import { createHash } from "node:crypto"
 import { readFileSync, statSync } from "node:fs"
 import { join } from "node:path"
+import { setTimeout as sleep } from "node:timers/promises"
 import { generated, home, orNothing } from "./installed.js"
 import { python } from "./start.js"
+
+const READING_MS = 120_000
 
 /**
  * @typedef {{description: string, schema: {properties: object, required?: string[]}}} Tool
@@ -25,8 +28,9 @@ export class Policy {
   #overrides
   /** @type {string | undefined} */
   #seen
-  /** @type {Promise<Values>} */
-  #values = Promise.resolve(written() ?? generated().policy)
+  #values = written() ?? generated().policy
+  /** @type {Promise<unknown> | undefined} */
+  #reading
 
   /** @param {Record<string, string>} overrides */
   constructor(overrides) {
@@ -34,25 +38,26 @@ export class Policy {
     this.#overrides = Object.fromEntries(own)
   }
 
-  /** While settings.json is broken, the last good values hold. */
-  current() {
+  /** While settings.json is broken, or is slow to be read, the last good values hold. */
+  async current() {
     const stat = orNothing(() => statSync(join(home(), "settings.json")))
     const seen = `${stat?.ino} ${stat?.size} ${stat?.mtimeMs}`
     if (seen !== this.#seen) {
       this.#seen = seen
-      this.#values = this.#values.then((last) => this.#read().catch(() => last))
+      const read = this.#read().then((values) => seen === this.#seen && (this.#values = values))
+      this.#reading = Promise.race([read.catch(() => {}), sleep(generated().startingMs, undefined, { ref: false })])
     }
+    await this.#reading
     return this.#values
   }
 
   /** @returns {Promise<Values>} */
   async #read() {
     const settings = orNothing(() => readFileSync(join(home(), "settings.json"))) ?? ""
-    const { version, startingMs } = generated()
-    const stamp = `${version}/${createHash("sha256").update(settings).digest("hex")}`
+    const stamp = `${generated().version}/${createHash("sha256").update(settings).digest("hex")}`
     const values = written()
     if (values?.stamp === stamp && !Object.keys(this.#overrides).length) return values
-    const output = await python(["scrubjay.opencode.policy", home(), JSON.stringify(this.#overrides)], startingMs)
+    const output = await python(["scrubjay.opencode.policy", home(), JSON.stringify(this.#overrides)], READING_MS)
     return JSON.parse(output)
   }
 }
