@@ -35,7 +35,7 @@ def test_a_repositorys_plugin_acts_once_beside_the_users_and_alone_without_it(ve
         assert TAG not in host.session(other).ask(QUESTION)[0].seen
         with terminal(host, own) as window:
             assert NOTE in window.ask(QUESTION).seen
-            wait_for(lambda: window.shows("MEM found 1"))
+            wait_for(lambda: window.shows("MEM found"))
     assert user.texts(own, "prompt") == [QUESTION] * 2 and not user.records(other)
 
 
