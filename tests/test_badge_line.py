@@ -43,7 +43,9 @@ def test_it_is_added_once_with_a_backup_and_taken_out_without_a_trace(site, text
 def test_the_users_later_changes_outlast_it(site):
     add_badge(site)
     (path := site.folder / "tui.json").write_text(f'{{"plugin": ["mine", {LINE}], "theme": "nord"}} // new')
+    (copy := site.folder / "cli.json").write_text(json.dumps({"plugins": [OURS]}, indent=2))
     remove_badge(site)
+    assert json.loads(copy.read_text()) == {"plugins": []}
     assert json5.loads(path.read_text()) == {"plugin": ["mine"], "theme": "nord"} and "// new" in path.read_text()
 
 

@@ -48,10 +48,13 @@ def add_badge(site: Site) -> None:
 
 
 def remove_badge(site: Site) -> None:
+    # OpenCode 2 makes this file from tui.json, with our line.
+    if (copy := site.folder / "cli.json").is_file() and LINE.encode() in (raw := copy.read_bytes()):
+        rewrite(copy, without_line(raw.decode()))
     if not has_badge(site):
         return
     path = config_of(site)
-    text, backup = path.read_bytes().decode(errors="surrogateescape"), backup_of(path)
+    text, backup = path.read_bytes().decode(), backup_of(path)
     if backup.is_file() and with_line(before := backup.read_bytes().decode()) == text:
         rewrite(path, before)
         backup.unlink()
