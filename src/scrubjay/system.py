@@ -30,7 +30,11 @@ DISK_SECONDS = 2
 
 def detach(command: Sequence[str], folder: Path, log: IO[bytes]) -> subprocess.Popen[bytes]:
     """Start a process that outlives this one and its terminal."""
-    return subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **DETACHED)
+    # glibc would give each thread a heap of its own, and keep what each has freed: some 20 MB more in a large store.
+    environ = {"MALLOC_ARENA_MAX": "2", **os.environ}
+    return subprocess.Popen(
+        command, cwd=folder, env=environ, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **DETACHED
+    )
 
 
 def become(program: str, arguments: Sequence[str]) -> NoReturn:

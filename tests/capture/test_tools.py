@@ -179,7 +179,11 @@ def test_an_mcp_client_must_name_a_project_and_knows_the_echoes_there(doors, hos
 
 @pytest.mark.parametrize(
     ("typed", "scope"),
-    [("releases are cut from stable-7", "project"), ("globally that I prefer tabs", "user"), ("発注は金曜日", "project")],
+    [
+        ("releases are cut from stable-7", "project"),
+        ("globally that I prefer tabs", "user"),
+        ("発注は金曜日", "project"),
+    ],
 )
 def test_what_is_typed_after_the_command_is_a_standing_rule_in_its_scope(doors, typed, scope):
     doors.plugin("command", "remember", text=typed, tools=7, url="")
