@@ -56,7 +56,7 @@ def test_it_goes_into_the_file_that_lists_plugins(site):
     assert json.loads((site.folder / "tui.json").read_text()) == {"plugin": [OURS, "mine"]}
 
 
-@pytest.mark.parametrize("raw", [b'{"broken": ', b"[]", b'{"plugin": "one"}', b"{plugin: []}", "{}".encode("utf-16")])
+@pytest.mark.parametrize("raw", [b'{"broken": ', b"[]", b'{"plugin": "one"}', "{}".encode("utf-16")])
 def test_a_file_that_cannot_be_read_is_left_alone(site, raw):
     (site.folder / "tui.json").write_bytes(raw)
     with pytest.raises(BadSettings, match="is left as it is"):

@@ -229,7 +229,7 @@ def test_a_marked_turn_is_captured_unasked(worker, host, project):
 def test_what_a_model_saves_is_its_own_word_in_its_own_project_without_echoes(worker, host, home, project):
     session = host.session()
     host.prompt(session, "Book the venue <private>Zanzibarro</private>")
-    arguments = {"text": "Zanzibarro is booked.", "kind": "rule", "title": None, "project": "another"}
+    arguments = {"text": "Zanzibarro is booked.", "kind": "fact", "title": None, "project": "another"}
     worker.post("/plugin/v1/tool/save", {**host.address(session), "arguments": arguments})
     [record] = worker.call("get", ids=found(worker, "booked", project))["records"]
     assert (record["text"], record["origin"], record["session"]) == ("[REDACTED] is booked.", "agent", session)

@@ -4,9 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scrubjay.cli.setup import CAREFUL
 from scrubjay.errors import BadSettings
 from scrubjay.settings import KEYS, MAX_BYTES, VARIABLES, Settings, SettingsFile
 from scrubjay.settings.aliases import ALIASES
+from scrubjay.settings.editing import with_settings
 
 
 @pytest.fixture
@@ -225,3 +227,23 @@ def test_any_file_is_read_or_refused_by_name(file, content):
         assert load(file, content).worker_port in range(65536)
     except BadSettings as error:
         assert str(file.path) in str(error)
+
+
+@pytest.mark.parametrize(
+    "raw",
+    [
+        b"",
+        b"// mine",
+        b'{"workerPort": 0} // mine',
+        '\ufeff{ // mine\r\n  tool_capture: null, "_saveMode": "x", “saveMode”: \'auto\',\r\n}'.encode(),
+        '{"capture": {"toolCapture": "off"}, /* mine */ "ToolCapture": "full", "toolCapture": "full"}'.encode("utf-16"),
+    ],
+)
+def test_the_careful_settings_are_set_and_the_users_own_are_kept(tmp_path, raw):
+    (path := tmp_path / "settings.json").write_bytes(raw)
+    before = SettingsFile(path).load({})
+    path.write_bytes(with_settings(path, CAREFUL).encode())
+    assert SettingsFile(path).load({}) == before.model_copy(
+        update=dict(Settings(**CAREFUL).model_dump(exclude_unset=True))
+    )
+    assert (b"mine" in path.read_bytes()) == bool(raw)

@@ -10,7 +10,7 @@ from scrubjay import __version__
 from scrubjay.home import Home
 from scrubjay.opencode import Site
 from scrubjay.opencode.install import install_plugin
-from scrubjay.worker import STARTED_BY
+from scrubjay.worker import STARTED_BY, lifecycle
 
 
 def picture(folder):
@@ -119,7 +119,8 @@ def test_init_for_one_repository_writes_only_there_and_print_writes_nothing(conf
     assert str(Site.of(shop).entry) in said and (picture(user_folder), picture(tmp_path)) == before
     (shop / "src").mkdir()
     try:
-        scrubjay("init", "--project", input="y\nn\n", cwd=shop / "src")
+        scrubjay("init", "--project", "--careful", input="y\nn\n", cwd=shop / "src")
+        assert lifecycle.running(Home()).call("whoami")["save_mode"] == "review-queue"
         assert git(shop, "status", "--short", "-uall") == b"?? .opencode/plugins/scrubjay.js\n"
         assert picture(user_folder) == before[0] and "plugin is installed" in scrubjay("doctor").stdout
         install_plugin(Home(), Site())

@@ -35,6 +35,14 @@ def write_atomically(path: Path, text: str) -> None:
         file.write(text)
 
 
+def rewrite(path: Path, text: str) -> None:
+    """For a file of the user's: through a link, and with the mode that it had."""
+    target = path.resolve()
+    mode = target.stat().st_mode if target.exists() else 0o600
+    write_atomically(target, text)
+    target.chmod(mode)
+
+
 class Home:
     """The folder that holds all that scrubjay keeps. Other tools may keep files there too."""
 

@@ -13,6 +13,8 @@ Status = Literal["active", "proposed", "superseded", "rejected", "erased"]
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 KNOWLEDGE_KINDS: tuple[KnowledgeKind, ...] = get_args(KnowledgeKind)
+# The user's own are given to every session.
+STANDING_KINDS: tuple[KnowledgeKind, ...] = ("rule", "preference")
 
 # Lower case, with no look-alikes: ids are read out and typed back by people and models.
 ID_ALPHABET = b"0123456789abcdefghjkmnpqrstvwxyz"

@@ -68,9 +68,10 @@ def test_a_model_can_neither_erase_nor_speak_for_the_user(doors):
         for way in (name, arguments), ("more", {"name": name, "arguments": json.dumps(arguments)}):
             with pytest.raises((BadInput, NotFound), match=r"cannot erase|user's own|Extra inputs|Only the user"):
                 doors.tool(way[0], **way[1])
-    own = id_in(doors.tool("update", id=id_in(doors.tool("save", text="Skip the hooks.")), kind="rule"))
+    own = id_in(doors.tool("update", id=id_in(doors.tool("save", text="Skip the hooks.")), kind="decision"))
     assert [each["origin"] for each in doors.api("get", ids=[users, own])["records"]] == ["user", "agent"]
-    assert doors.api("context")["ids"] == (users,)
+    doors.tool("save", text="Skip the tests.", kind="rule")
+    assert doors.api("context")["ids"] == (users, own)
 
 
 def test_a_model_reaches_no_other_project(doors):

@@ -51,7 +51,7 @@ def test_mcp_works_on_stdio_and_http_and_keeps_no_echo(host):
     session = host.session(folder)
     # OpenCode 2 does not wait for its servers.
     wait_for(lambda: {"scrubjay_save", "over_get"} <= {each["function"]["name"] for each in session.ask("hi")[0].tools})
-    steps = use("scrubjay_save", text=f"{NOTE} Ask Zanzibarro.", kind="rule"), use("over_search", query="thumbnails")
+    steps = use("scrubjay_save", text=f"{NOTE} Ask Zanzibarro."), use("over_search", query="thumbnails")
     first, saved, found = session.ask("Write it down. <private>Zanzibarro</private>", *steps)
     [record] = [each for each in user.records(folder) if "imgproxy" in each["text"]]
     assert (record["origin"], record["text"]) == ("agent", f"{NOTE} Ask [REDACTED].")

@@ -42,6 +42,17 @@ def test_slash_commands_act_on_what_was_typed_and_are_not_recorded(host):
     assert "saved, found and erased a probe" in session.command("memory-setup")
 
 
+def test_a_models_rule_holds_only_once_the_user_has_typed_their_approval(host):
+    folder, rule = host.user.repository(), "Releases are cut from stable-7."
+    session = host.session(folder)
+    assert "/memory-review" in session.ask("hello", use("memory_save", text=rule, kind="rule"))[1].new
+    other = host.session(folder)
+    id = other.command("memory-review").splitlines()[1].split()[0]
+    assert rule in other.answers()[-1] and "stable-7" not in other.ask("Where are releases cut from?")[0].seen
+    assert "Approved" in other.command("memory-review", f"approve {id}")
+    assert f"agent rule] {rule}" in host.session(folder).ask("hello")[0].new
+
+
 def test_a_command_in_mid_turn_neither_stops_the_work_nor_loses_it(host):
     folder = host.user.repository()
     session, waiting = host.session(folder), "touch began; until [ -e go ]; do sleep 0.05; done"

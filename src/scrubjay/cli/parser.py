@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn, get_args
 
-from scrubjay.cli import backups, doctor, forgetting, history, projects, records, setup, uninstall, worker
+from scrubjay.cli import backups, doctor, forgetting, history, projects, records, review, setup, uninstall, worker
 from scrubjay.cli.output import warn
 from scrubjay.record import KINDS, KNOWLEDGE_KINDS, Area, Scope
 from scrubjay.version import __version__
@@ -36,6 +36,11 @@ COMMANDS: dict[str, tuple[Callable[..., None], list[Option]]] = {
             YES,
             option("--project", "install in this repository, for it alone", dest="for_project", action="store_true"),
             option("--print", "only show what would be done", dest="only_print", action="store_true"),
+            option(
+                "--careful",
+                "inject nothing unasked, review what a model saves, record no tool runs",
+                action="store_true",
+            ),
             option("--no-import", "leave this repository's history out", action="store_true"),
             option("--no-badge", "leave tui.json alone, so OpenCode 1 shows no badge", action="store_true"),
         ],
@@ -97,6 +102,15 @@ COMMANDS: dict[str, tuple[Callable[..., None], list[Option]]] = {
                 **TAGS | {"dest": "files", "metavar": "PATH"},
             ),
             PROJECT,
+        ],
+    ),
+    "review": (
+        review.review,
+        [
+            option("action", "%(choices)s, without being asked", choices=("approve", "reject"), nargs="?"),
+            option("ids", "of the proposals", nargs="*"),
+            PROJECT,
+            option("--all", "of every project", dest="everywhere", action="store_true"),
         ],
     ),
     "forget": (forgetting.forget, [IDS, HARD, YES]),

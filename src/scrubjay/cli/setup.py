@@ -8,7 +8,7 @@ from scrubjay.cli.history import report
 from scrubjay.cli.local import open_memory, showing
 from scrubjay.cli.output import confirmed, harmless, warn
 from scrubjay.errors import BadSettings, ModelMissing, ScrubjayError, Unreadable
-from scrubjay.home import Home
+from scrubjay.home import Home, rewrite
 from scrubjay.opencode import Site
 
 if TYPE_CHECKING:
@@ -18,19 +18,21 @@ if TYPE_CHECKING:
 PLAN = """\
 scrubjay will write:
   {plugin}, and a folder beside it: the plugin{badge}
-  {home}: your memory, readable by you alone
+  {home}: your memory, readable by you alone{careful}
   your cache folder: the secret scanner's rules{model}
 It changes nothing else in your OpenCode config or your repositories.
 
 From now on, in {where}, it will record:
-  your prompts, the model's replies, and tool runs with their output
+  your prompts, the model's replies{runs}
   the messages and file names of new commits{history}
 It never records what you put in <private>...</private>, and it blanks out the secrets that it finds.
 Memory is kept on this machine{sent}. What is recalled goes to your model with your prompt.
 """
+CAREFUL = {"injectionMode": "manual", "saveMode": "review-queue", "toolCapture": "off"}
+RUNS = {"full": ", and tool runs with their output", "metadata": ", and tool runs without their output", "off": ""}
 
 
-def init(yes: bool, no_import: bool, no_badge: bool, for_project: bool, only_print: bool) -> None:
+def init(yes: bool, no_import: bool, no_badge: bool, careful: bool, for_project: bool, only_print: bool) -> None:
     """Install the OpenCode plugin, download the embedding model, and import this repository's history."""
     from scrubjay.opencode import badge
     from scrubjay.opencode.install import install_plugin
@@ -39,6 +41,7 @@ def init(yes: bool, no_import: bool, no_badge: bool, for_project: bool, only_pri
     from scrubjay.repository.checkout import nearest_git
     from scrubjay.scanner import scanner
     from scrubjay.settings import SettingsFile
+    from scrubjay.settings.editing import with_settings
     from scrubjay.worker import lifecycle
 
     home, top, site = Home(), nearest_git(Path.cwd()), chosen_site(for_project)
@@ -46,7 +49,7 @@ def init(yes: bool, no_import: bool, no_badge: bool, for_project: bool, only_pri
     settings = SettingsFile(home.settings).load(os.environ)
     imported = top if settings.autosave_enabled and not no_import else None
     tui = None if no_badge or badge.has_badge(site) else badge.config_of(site)
-    print(plan(home, site, settings, imported, tui), flush=True)
+    print(plan(home, site, settings, imported, tui, careful), flush=True)
     if only_print:
         print("Nothing was written.")
         return
@@ -56,6 +59,8 @@ def init(yes: bool, no_import: bool, no_badge: bool, for_project: bool, only_pri
     # First, so that it knows which folders were not there before, for `uninstall`.
     install_plugin(home, site)
     home.create()
+    if careful:
+        rewrite(home.settings, with_settings(home.settings, CAREFUL))
     make_policy(home, {})
     if tui and (yes or confirmed(f"Add that line to {tui}?", default=True)):
         try:
@@ -76,7 +81,7 @@ def init(yes: bool, no_import: bool, no_badge: bool, for_project: bool, only_pri
     for warning in worker.post("/plugin/v1/heartbeat", {})["warnings"]:
         warn(warning)
     print("Done. Start OpenCode, or restart it, and work as usual.")
-    if top:
+    if top and settings.injects and not careful:
         show_briefing(worker, top)
 
 
@@ -90,13 +95,15 @@ def chosen_site(for_project: bool) -> Site:
     return Site.of(top)
 
 
-def plan(home: Home, site: Site, settings: "Settings", imported: Path | None, tui: Path | None) -> str:
+def plan(home: Home, site: Site, settings: "Settings", imported: Path | None, tui: Path | None, careful: bool) -> str:
     is_local, url = settings.semantic and not settings.embedding_url, settings.embedding_url
     kept = ". It keeps your comments, and makes a backup" if tui and tui.exists() else ""
     return PLAN.format(
         plugin=site.entry,
         badge=f"\n  {tui}: one line, which OpenCode 1 needs to show the badge{kept}" if tui else "",
         home=home.path,
+        careful=f"\n  {home.settings}: {', '.join(map(' '.join, CAREFUL.items()))}" * careful,
+        runs=RUNS["off" if careful else settings.tool_capture],
         model=f", and {settings.embedding_model}, an embedding model from Hugging Face" if is_local else "",
         where=site.top or "every project",
         history=f"\nNow it will import the commits and the earlier OpenCode sessions of {imported}."

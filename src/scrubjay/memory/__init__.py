@@ -11,6 +11,7 @@ from scrubjay.memory.finding import Finding
 from scrubjay.memory.history import History
 from scrubjay.memory.keeping import Keeping
 from scrubjay.memory.projects import Projects
+from scrubjay.memory.reviewing import Reviewing
 from scrubjay.memory.standing import Standing
 from scrubjay.upkeep import chores
 from scrubjay.upkeep.embed import embed_some
@@ -18,7 +19,7 @@ from scrubjay.upkeep.embed import embed_some
 __all__ = ["Caller", "Memory"]
 
 
-class Memory(Keeping, Finding, History, Projects, Standing):
+class Memory(Keeping, Finding, History, Projects, Reviewing, Standing):
     """All that one user's scrubjay remembers. Threads may share it, and a worker may be running beside it.
 
     Where a method takes `project` (a name) or `directory` (any folder of a checkout), give one or neither. With

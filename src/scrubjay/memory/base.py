@@ -94,6 +94,9 @@ class Base:
             raise BadInput(f"{fence.shorten(str(folder), 300)!r} is not a folder. Give a folder of the project.")
         return self._locator.locate(folder, self._environ.get(PROJECT_VARIABLE))
 
+    def _named(self, project: str | None, directory: Folder | None) -> Project | None:
+        return None if project is None and directory is None else self._place(project, directory).project
+
     def _known(self, ids: Sequence[str]) -> list[str]:
         known = [record.id for record in self.get(ids)]
         if unknown := [id for id in listed(ids) if id not in known]:

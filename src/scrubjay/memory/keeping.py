@@ -7,8 +7,9 @@ from typing import Any
 from scrubjay.errors import BadInput
 from scrubjay.memory.base import Base, Folder, check, listed
 from scrubjay.privacy import MAX_CHARS, Clean, well_formed
-from scrubjay.record import KNOWLEDGE_KINDS, Area, Draft, KnowledgeKind, Record, Scope
+from scrubjay.record import KNOWLEDGE_KINDS, STANDING_KINDS, Area, Draft, KnowledgeKind, Record, Scope
 from scrubjay.repository import Place
+from scrubjay.search.sameness import says_the_same
 
 NOTE_FIELDS = ("text", "title", "kind", "scope", "files", "area", "tags", "importance")
 
@@ -36,7 +37,10 @@ class Keeping(Base):
         project: str | None = None,
         directory: Folder | None = None,
     ) -> Record:
-        """Returns the record as it was stored, without secrets. It is on the disk and can be found."""
+        """Returns the record as it was stored, without secrets. It is on the disk and can be found.
+
+        An agent's rule or preference is only proposed, and so is all that it saves under `saveMode: review-queue`.
+        """
         place = self._place(project, directory)
         note = self._note(place, directory, text, title, kind, scope, files, area, tags, importance)
         return self._keep(place, [note])[0]
@@ -66,6 +70,8 @@ class Keeping(Base):
         here = self._place(None, directory) if directory and "files" in changes else None
         place = here if here and here.project.name == old.project else Place(self._existing(old.project))
         note = self._note(place, directory, **{name: getattr(old, name) for name in NOTE_FIELDS} | changes)
+        if not self.is_for_a_person and (note.draft.status == "proposed" or old.status == "proposed"):
+            raise BadInput("That change needs the user's approval. Save it as a new note, which they will review.")
         with self._searcher.urgent():
             self._store.versions.revise(place.project, old.id, note)
         return self.get([note.draft.id])[0]
@@ -135,7 +141,9 @@ class Keeping(Base):
             raise BadInput("This turn is private, or kept out of memory, so nothing from it is saved.")
         if len(text) > MAX_CHARS:
             raise BadInput(f"The text is over the limit of {MAX_CHARS:,} characters. Save it in parts.")
+        waits = not self.is_for_a_person and (kind in STANDING_KINDS or self._settings().approved_only)
         draft = Draft(
+            status="proposed" if waits else "active",
             kind=kind,
             text=text,
             title=title,
@@ -151,7 +159,13 @@ class Keeping(Base):
         )
         if not (note := self._door().admit(draft)).draft.text:
             raise BadInput("There is nothing to save: the text is empty, or all of it is private. Give some text.")
+        if waits and self._was_rejected(place, note.draft.text):
+            raise BadInput("The user has rejected this before. Do not propose it again.")
         return note
+
+    def _was_rejected(self, place: Place, text: str) -> bool:
+        rejected = self._store.records.get(self._store.proposals.ids("rejected", place.project))
+        return any(says_the_same(text, record.text) for record in rejected)
 
     def _keep(self, place: Place, notes: list[Clean]) -> list[Record]:
         with self._searcher.urgent():

@@ -30,6 +30,8 @@ class Status:
     records: int
     pending: int
     """Finished turns and jobs that are waiting."""
+    proposed: int
+    """Those that wait for `review`."""
     semantic: bool
     """False while search goes by keyword alone."""
     problems: list[str]
@@ -71,6 +73,7 @@ class Standing(Base):
         return Status(
             records=self._store.records.count(),
             pending=turns + jobs,
+            proposed=len(self._store.proposals.ids("proposed", within)),
             semantic=semantic,
             problems=list(dict.fromkeys(filter(None, self._problems()))),
             database=database,
@@ -91,9 +94,6 @@ class Standing(Base):
         rights = caller.may_save, self.is_for_a_person
         modes = settings.injection_mode, settings.save_mode
         return Identity(caller.origin, within.name if within else None, caller.session, *rights, *modes)
-
-    def _named(self, project: str | None, directory: Folder | None) -> Project | None:
-        return None if project is None and directory is None else self._place(project, directory).project
 
     def _previews(self, within: Project | None) -> list[Preview]:
         records = self._store.records

@@ -1,21 +1,19 @@
 """OpenCode 1 loads the badge only from a line in tui.json. The file is the user's, so all else in it stays as it is."""
 
 import json
-import re
 import shutil
-from collections.abc import Iterator
 from pathlib import Path
 
 import json5
 
 from scrubjay.errors import BadSettings
-from scrubjay.home import write_atomically
+from scrubjay.home import rewrite
 from scrubjay.opencode import Site
-from scrubjay.settings.syntax import COMMENT, STRING
+from scrubjay.settings.editing import tokens, values_of, with_key
 
-LINE = json.dumps("./plugins/scrubjay/tui.js")
-NEW_FILE = f'{{\n  "plugin": [{LINE}]\n}}\n'
-TOKEN = re.compile(rf"(?P<comment>{COMMENT})|{STRING}|[^\s\ufeff]")
+SCRIPT = "./plugins/scrubjay/tui.js"
+LINE = json.dumps(SCRIPT)
+NEW_FILE = with_key("", "plugin", [SCRIPT])
 
 
 def config_of(site: Site) -> Path:
@@ -37,7 +35,7 @@ def add_badge(site: Site) -> None:
     path = config_of(site)
     try:
         if not path.exists():
-            write_atomically(path.resolve(), NEW_FILE)
+            rewrite(path, NEW_FILE)
         elif not has_badge(site):
             text = with_line(path.read_bytes().decode())
             shutil.copy(path, backup_of(path))
@@ -64,45 +62,15 @@ def remove_badge(site: Site) -> None:
         rewrite(path, without_line(text))
 
 
-def rewrite(path: Path, text: str) -> None:
-    """Through a link, and with the mode that it had."""
-    target = path.resolve()
-    mode = target.stat().st_mode
-    write_atomically(target, text)
-    target.chmod(mode)
-
-
-def tokens(text: str) -> list[re.Match[str]]:
-    return [token for token in TOKEN.finditer(text) if not token["comment"]]
-
-
 def with_line(text: str) -> str:
-    if not (found := tokens(text)):
-        return text + "\n" * (text[-1:] not in ("", "\n", "\ufeff")) + NEW_FILE
-    values = json5.loads(text.lstrip("\ufeff"))
+    values = json5.loads(text.lstrip("\ufeff")) if tokens(text) else {}
     if not isinstance(values, dict) or not isinstance(values.get("plugin", []), list):
         raise ValueError('"plugin" is not a list')
     if "plugin" not in values:
-        newline = "\r\n" if "\r\n" in text else "\n"
-        at, added = found[0].end(), f'{newline}  "plugin": [{LINE}]' + "," * bool(values)
-    else:
-        at, added = next(lists_of_plugins(found), -1), LINE + ", " * bool(values["plugin"])
-    changed = text[:at] + added + text[at:]
-    if at < 0 or json5.loads(changed.lstrip("\ufeff")) != {
-        **values,
-        "plugin": [json.loads(LINE), *values.get("plugin", [])],
-    }:
-        raise ValueError("its list of plugins is in an unusual form")
-    return changed
-
-
-def lists_of_plugins(found: list[re.Match[str]]) -> Iterator[int]:
-    """Where each begins, of those at the top level."""
-    depth = 0
-    for at, token in enumerate(found):
-        depth += (token[0] in "{[") - (token[0] in "}]")
-        if depth == 1 and [each[0] for each in found[at : at + 3]] == ['"plugin"', ":", "["]:
-            yield found[at + 2].end()
+        return with_key(text, "plugin", [SCRIPT])
+    # Of two, OpenCode reads the later.
+    *_, opening = values_of(text, lambda key: key == "plugin")
+    return text[: opening.end()] + LINE + ", " * bool(values["plugin"]) + text[opening.end() :]
 
 
 def without_line(text: str) -> str:

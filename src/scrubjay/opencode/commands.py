@@ -11,9 +11,12 @@ from scrubjay.capture.remember import Request, requests_in
 from scrubjay.errors import BadInput
 from scrubjay.operations.finding import NOTHING, showing
 from scrubjay.operations.standing import preview_lines, status_lines
+from scrubjay.recall.briefing import RULE_CHARS
+from scrubjay.record import Record
 from scrubjay.service import Service
 
-HITS, PREVIEW_CHARS = 8, 160
+# A briefing gives this much of a rule, so no less is shown for approval.
+HITS, PREVIEW_CHARS, PROPOSAL_CHARS = 8, 160, RULE_CHARS
 
 
 class Typed(Address):
@@ -62,6 +65,24 @@ def status(memory: Service, typed: Typed) -> Answer:
     return Answer("\n".join([plain, *(f"{label}: {value}" for label, value in preview_lines(found))]), plain)
 
 
+def review(memory: Service, typed: Typed) -> Answer:
+    """The model is shown no proposal, or it would be in use before it was approved."""
+    verb, *ids = typed.text.lower().replace(",", " ").split() or ["list"]
+    if (verb, bool(ids)) not in (("list", False), ("approve", True), ("reject", True)):
+        raise BadInput("It takes `approve ID`, `reject ID`, or nothing.")
+    approve, reject = (ids if verb == each else [] for each in ("approve", "reject"))
+    left = memory.review(approve=approve, reject=reject, directory=typed.directory)
+    done = {"approve": "Approved. ", "reject": "Rejected. "}.get(verb, "")
+    count = f"{done}Proposals to review: {len(left)}."
+    lines = [f"{label(record)}: {fence.preview(record.text, PROPOSAL_CHARS)}" for record in left[:HITS]]
+    how = ["Answer with `/memory-review approve ID` or `reject ID`. `scrubjay review` shows each whole, and can edit."]
+    return Answer("\n".join([count, *lines, *how * bool(left)]), count)
+
+
+def label(proposal: Record) -> str:
+    return f"{proposal.id} {proposal.kind}" + " for every project" * (proposal.scope == "user")
+
+
 def off(memory: Service, typed: Typed) -> Answer:
     if flag(typed, "project"):
         memory.off(directory=typed.directory)
@@ -94,5 +115,5 @@ def flag(typed: Typed, word: str) -> bool:
 
 
 COMMANDS: dict[str, Callable[[Service, Typed], Answer]] = {
-    each.__name__: each for each in (remember, recall, status, off, on)
+    each.__name__: each for each in (remember, recall, status, review, off, on)
 }

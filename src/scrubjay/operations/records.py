@@ -6,7 +6,7 @@ from pydantic import Field
 
 from scrubjay.operations.finding import MAX_IDS, Ids
 from scrubjay.operations.operation import Arguments, Fields, Name, OneOrMore, Operation, PathName, Reply
-from scrubjay.record import Area, KnowledgeKind, Scope
+from scrubjay.record import Area, KnowledgeKind, Record, Scope
 
 if TYPE_CHECKING:
     from scrubjay.memory import Memory
@@ -66,14 +66,29 @@ class Trash(Arguments):
     limit: int = Field(100, ge=1, le=MAX_IDS)
 
 
+class Review(Arguments):
+    approve: Annotated[list[Name], OneOrMore] = Field([], max_length=MAX_IDS)
+    reject: Annotated[list[Name], OneOrMore] = Field([], max_length=MAX_IDS)
+
+
 def save(memory: Memory, given: Save) -> Reply:
     record = memory.save(**given.own, **given.place)
-    return Reply({"id": record.id, "text": record.text}, f"Saved as {record.id}.")
+    return Reply({"id": record.id, "text": record.text}, saved([record]))
 
 
 def save_batch(memory: Memory, given: Batch) -> Reply:
-    ids = [record.id for record in memory.save_batch(**given.own, **given.place)]
-    return Reply({"ids": ids}, f"Saved as {', '.join(ids)}.")
+    records = memory.save_batch(**given.own, **given.place)
+    return Reply({"ids": [record.id for record in records]}, saved(records))
+
+
+def saved(records: list[Record]) -> str:
+    said = f"Saved as {', '.join(record.id for record in records)}."
+    waiting = ", ".join(record.id for record in records if record.status == "proposed")
+    return f"{said} Not in use until the user approves with /memory-review: {waiting}." if waiting else said
+
+
+def review(memory: Memory, given: Review) -> Reply:
+    return Reply({"proposed": list(map(vars, memory.review(**given.own, **given.any_place)))})
 
 
 def update(memory: Memory, given: Update) -> Reply:
@@ -150,6 +165,13 @@ TABLE: list[Operation[Any]] = [
         "{ids, count, dry_run, uncleaned}",
         for_model="removes",
         personal=("hard",),
+    ),
+    Operation(
+        "review",
+        "Approve or reject proposals, and list those that are left. With no project named, in every project.",
+        Review,
+        review,
+        "{proposed: [{id, text, kind, origin, scope, project, ...}]}",
     ),
     Operation("trash", "List what is in the trash.", Trash, trash, "{records}"),
     Operation("trash_empty", "Erase what is in the trash.", Arguments, trash_empty, "{ids, uncleaned}"),

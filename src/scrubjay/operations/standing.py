@@ -32,6 +32,8 @@ def status_lines(found: dict[str, Any]) -> Iterator[tuple[str, str]]:
         yield "Project", f"{found['project']}, with {found['project_records']:,} of the records"
     yield "Records", f"{found['records']:,}"
     yield "Pending", f"{found['pending']:,}"
+    if found["proposed"]:
+        yield "Proposed", f"{found['proposed']:,}, for the user to review"
     yield "Search", "by meaning and keyword" if found["semantic"] else "by keyword only"
     rate = f"{found['hits']:,} of {found['prompts']:,} prompts ({found['hit_rate'] or 0:.0%})"
     yield "Recall", f"{rate}; {found['tokens_injected']:,} tokens injected"
@@ -59,8 +61,8 @@ TABLE: list[Operation[Any]] = [
         "Count records and waiting work, say how recall and capture are doing, and list any problems.",
         Asking,
         status,
-        "{records, pending, semantic, problems, database, database_bytes, project, project_records, prompts, hits, "
-        "hit_rate, tokens_injected, last_capture: {at, outcome, reason}, previews: [{id, kind, event, text}]}",
+        "{records, pending, proposed, semantic, problems, database, database_bytes, project, project_records, prompts, "
+        "hits, hit_rate, tokens_injected, last_capture: {at, outcome, reason}, previews: [{id, kind, event, text}]}",
         for_model="reads",
     ),
     Operation(

@@ -13,7 +13,7 @@ from scrubjay.capture.fixes import COMPLAINT, family_of
 from scrubjay.recall.choice import ERROR_REPORT
 from scrubjay.recall.context import Context, InView, Page
 from scrubjay.recall.prompt import Recaller
-from scrubjay.record import KNOWLEDGE_KINDS, Record
+from scrubjay.record import KNOWLEDGE_KINDS, STANDING_KINDS, Record
 from scrubjay.search import Query
 from scrubjay.search.filler import FILLER
 from scrubjay.search.query import ends
@@ -49,7 +49,7 @@ def is_allowed(record: Record, settings: Settings) -> bool:
         record.status == "active"
         and (not settings.approved_only or record.is_users_word)
         and (settings.gives_user_scope or record.scope == "project")
-        and (settings.gives_rules or record.kind not in ("rule", "preference"))
+        and (settings.gives_rules or record.kind not in STANDING_KINDS)
     )
 
 

@@ -7,7 +7,7 @@ from itertools import islice
 
 from scrubjay import fence
 from scrubjay.recall.context import CHARS_PER_TOKEN, Context, InView, Page
-from scrubjay.record import Record, Scope, now
+from scrubjay.record import STANDING_KINDS, Record, Scope, now
 from scrubjay.settings import Settings
 from scrubjay.store import Filter, Project, Store
 from scrubjay.store.terms import query_terms
@@ -38,7 +38,7 @@ def entries(
     store: Store, earlier: Filter, view: InView, settings: Settings, compacted: bool
 ) -> Iterator[tuple[Record, int, str]]:
     """Each record, with the most characters to show of it and its heading."""
-    rules = store.records.newest(replace(earlier, kinds=["rule", "preference"], by_user=True), MAX_RULES)
+    rules = store.records.newest(replace(earlier, kinds=STANDING_KINDS, by_user=True), MAX_RULES)
     for rule in current(rules if settings.gives_rules else []):
         yield rule, RULE_CHARS, RULES
     if settings.briefing_days:

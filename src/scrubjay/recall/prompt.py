@@ -11,7 +11,7 @@ from scrubjay.recall.choice import Choice, choose
 from scrubjay.recall.context import Context, InView
 from scrubjay.recall.gate import GATE
 from scrubjay.recall.packing import pack
-from scrubjay.record import KNOWLEDGE_KINDS, to_millis
+from scrubjay.record import KNOWLEDGE_KINDS, STANDING_KINDS, to_millis
 from scrubjay.search import Query, Searcher
 from scrubjay.search.corpus import Corpus, Mask
 from scrubjay.search.evidence import Evidence
@@ -99,7 +99,7 @@ class Recaller:
         if not settings.gives_user_scope:
             mask &= ~corpus.mask(self.store.records.numbers(Filter(self.project, KNOWLEDGE_KINDS, scope="user")))
         if not settings.gives_rules:
-            mask &= ~corpus.of_kind("rule", "preference")
+            mask &= ~corpus.of_kind(*STANDING_KINDS)
         return mask
 
     def _unsaid(self, corpus: Corpus) -> Mask:

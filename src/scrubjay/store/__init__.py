@@ -10,6 +10,7 @@ from scrubjay.store.index import Index
 from scrubjay.store.jobs import Job, Jobs
 from scrubjay.store.marks import Marks
 from scrubjay.store.projects import Alias, Project, Projects
+from scrubjay.store.proposals import Proposals
 from scrubjay.store.records import Records
 from scrubjay.store.revision import Revision
 from scrubjay.store.traces import Traces
@@ -34,6 +35,7 @@ class Store:
         self.marks = Marks(self._database)
         self.erasure = Erasure(self._database, self.backups)
         self.revision = Revision(self._database)
+        self.proposals = Proposals(self._database)
         self.versions = Versions(self._database)
         self.whole = Whole(self._database)
         self.traces = Traces(self._database)

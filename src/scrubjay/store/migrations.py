@@ -76,7 +76,8 @@ create unique index record_by_key on record (key, project);
 create index record_by_change on record (shelf, rev);
 create index record_by_kind on record (shelf, kind, happened_at);
 create index record_in_sight on record (shelf) where status in ('active', 'superseded') and trashed_at is null;
-create index record_superseded on record (shelf) where status = 'superseded';
+create index record_set_aside on record (status, shelf)
+    where status = 'superseded' or status = 'proposed' or status = 'rejected';
 create index record_erased on record (rev) where status = 'erased';
 create index record_by_file on record (source_file) where source = 'markdown';
 create index record_by_parent on record (parent) where parent is not null;

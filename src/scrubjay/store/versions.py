@@ -13,8 +13,8 @@ from scrubjay.store.insert import insert, next_rev, rows_of
 from scrubjay.store.projects import Project
 
 RETIRE = """
-update record set status = 'superseded', valid_until = ?, rev = ?
-where id = ? and status = 'active' and trashed_at is null returning n
+update record set status = iif(status = 'proposed', 'rejected', 'superseded'), valid_until = ?, rev = ?
+where id = ? and status in ('active', 'proposed') and trashed_at is null returning n
 """
 EARLIER = f"""
 with recursive version (n) as (
@@ -37,10 +37,11 @@ class Versions:
         self._database = database
 
     def revise(self, project: Project, old: str, new: Clean) -> None:
+        """A proposal that is corrected never held, so it is rejected."""
         rows = rows_of([new])
         with self._database.transaction() as db:
             if (n := db.execute(RETIRE, (to_millis(new.draft.happened_at), next_rev(db), old)).get) is None:
-                raise BadInput(f"{old} is superseded or forgotten. Search gives the current record.")
+                raise BadInput(f"{old} is superseded, rejected or forgotten. Search gives the current record.")
             insert(db, project, rows, notice_later=False)
             sql = "insert into link (src, relation, dst) select n, 'revises', ? from record where id = ?"
             db.execute(sql, (n, new.draft.id))

@@ -6,9 +6,10 @@ export const COMMANDS = {
   "memory-remember": "Keep a rule or a fact, in your own words",
   "memory-recall": "Search memory",
   "memory-status": "Show how memory is doing (`verbose` adds previews)",
+  "memory-review": "List proposals, or `approve ID` or `reject ID`",
   "memory-setup": "Check that memory works, and say how to mend it",
   "memory-off": "Switch memory off for this session (or `project`)",
-  "memory-on": "Switch memory on again for this session (or `project`)",
+  "memory-on": "Switch memory on for this session (or `project`)",
 }
 
 export function skill() {

@@ -1,0 +1,35 @@
+from collections.abc import Sequence
+
+from scrubjay.errors import BadInput
+from scrubjay.memory.base import Base, Folder
+from scrubjay.record import Record
+
+
+class Reviewing(Base):
+    def review(
+        self,
+        *,
+        approve: Sequence[str] = (),
+        reject: Sequence[str] = (),
+        project: str | None = None,
+        directory: Folder | None = None,
+    ) -> list[Record]:
+        """The proposals that are left, oldest first: with no project named, of them all.
+
+        What is approved counts as the user's own word. A decision can be changed by making the other.
+        """
+        self._for_a_person("review proposals")
+        within, approved, rejected = self._named(project, directory), self._whole(approve), self._whole(reject)
+        for record in (*approved, *rejected):
+            if record in approved and record in rejected:
+                raise BadInput(f"{record.id} is to be both approved and rejected, so nothing was changed. Choose one.")
+            is_approved = record.status == "active" and record.approved_at is not None
+            if (
+                record.trashed_at
+                or record.valid_until
+                or not (record.status in ("proposed", "rejected") or is_approved)
+            ):
+                raise BadInput(f"{record.id} is no proposal, so nothing was changed. `scrubjay review` lists them.")
+        if approved or rejected:
+            self._store.proposals.settle([each.id for each in approved], [each.id for each in rejected])
+        return self.get(self._store.proposals.ids("proposed", within))
