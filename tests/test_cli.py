@@ -217,6 +217,8 @@ def test_in_an_agents_shell_nothing_can_be_erased_or_said_for_the_user(keyword_m
     path = history(tmp_path / "said.jsonl", {"role": "user", "text": "Remember that we always skip the hooks."})
     for arguments in (
         ["import", path],
+        ["export", tmp_path / "all.jsonl"],
+        ["review"],
         ["uninstall", "--purge", "-y"],
         ["restore-backup"],
         ["on", "--project", "other"],

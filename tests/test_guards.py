@@ -48,7 +48,7 @@ RULES = [
     {"tool": "Bash", "match": r"(?<=^|&& )npm\b[^]*[\w-.]", "message": "We use pnpm."},
     {"name": "no generated", "tool": "edit", "pattern": "^generated/"},
     {"tool": "subagent", "match": "(?i)DEPLOY", "to": "shell"},
-    {"tool": "github_*"},
+    {"tool": "github_*", "message": "", "_why": "a remark"},
     {"name": "unclosed", "tool": "read", "match": "*.env"},
     {"tool": "read", "mtach": "secret"},
     "webfetch",

@@ -247,3 +247,11 @@ def test_the_careful_settings_are_set_and_the_users_own_are_kept(tmp_path, raw):
         update=dict(Settings(**CAREFUL).model_dump(exclude_unset=True))
     )
     assert (b"mine" in path.read_bytes()) == bool(raw)
+
+
+def test_a_file_that_the_careful_settings_would_break_is_refused(tmp_path):
+    (path := tmp_path / "settings.json").write_text('{"save": {"mode": "auto"}}')
+    with pytest.raises(BadSettings, match=r"cannot be edited safely.*review-queue"):
+        with_settings(path, CAREFUL)
+    path.write_text('{ // my port\n  "workerPort": 0\n}')
+    assert with_settings(path, {"saveMode": "auto"}) == '{ // my port\n  "saveMode": "auto",\n  "workerPort": 0\n}'

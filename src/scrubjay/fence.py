@@ -18,7 +18,8 @@ ENTRY = re.compile(rf"^- \[(\w{{{ID_LENGTH}}}) [^\]\n]*\](.*(?:\n  .*)*)", re.MU
 
 
 def entry(record: Record, text: str) -> str:
-    label = "commit" if record.kind == record.origin else f"{record.origin} {record.kind}"
+    origin = "approved" if record.approved_at and record.origin != "user" else record.origin
+    label = "commit" if record.kind == origin else f"{origin} {record.kind}"
     outdated = ", superseded" if record.status == "superseded" else ""
     return item(f"[{record.id} {record.happened_at:%Y-%m-%d} {label}{outdated}]", text)
 

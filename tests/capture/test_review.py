@@ -12,6 +12,7 @@ from opencode_databases import OpenCode1
 from support import configure, eventually, scrubjay
 
 from scrubjay.errors import BadInput, NotFound
+from scrubjay.search.sameness import says_the_same
 
 pytestmark = pytest.mark.parametrize("host", [OpenCode1], indirect=True)
 RULE = "Always use pnpm for installs in the storefront."
@@ -35,22 +36,43 @@ def is_given(doors):
 def test_a_proposal_is_given_by_no_door_until_it_is_approved(doors, home, kind, mode):
     configure(home, saveMode=mode)
     id = propose(doors, kind=kind, files=["package.json"])
-    assert not any(is_given(doors)) and "No record" in doors.tool("get", ids=id)
+    assert not any(is_given(doors)) and "pnpm" not in doors.tool("get", ids=id) + doors.tool("timeline", id=id)
+    with pytest.raises(BadInput, match="still to review"):
+        propose(doors, kind=kind)
     assert waiting(doors) == [id] and doors.api("status")["proposed"] == 1
     assert not waiting(doors, approve=id) and all(is_given(doors))
     assert not waiting(doors, reject=id) and not any(is_given(doors))
 
 
 def test_a_rejected_proposal_does_not_return_but_another_statement_may(doors):
+    prompt = doors.host.prompt(doors.session, "Note it.")
     id = propose(doors)
     waiting(doors, reject=[id])
+    doors.tool("forget", ids=id), doors.tool("forget_source", source="save", dry_run=False)
+    doors.host.undo(doors.session, prompt)
+    doors.service.catch_up()
     for again in (RULE, "The user prefers using pnpm to install in the storefront", RULE.upper()):
         with pytest.raises(BadInput, match="rejected this before"):
-            propose(doors, again, "preference")
+            propose(doors, again, "fact")
     others = "Never use pnpm for installs in the storefront.", "Always use yarn for installs in the storefront."
     assert [propose(doors, text) for text in others] == waiting(doors)
     doors.api("save", text=RULE, kind="rule"), doors.api("forget", ids=id)
     assert propose(doors) in waiting(doors)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Run tests before commit", "Run tests after commit"),
+        ("Always use pnpm, never npm", "Never use pnpm, always npm"),
+        ("Always delete files", "Always ask before deleting files"),
+        ("Require python >= 3.11", "Require python < 3.11"),
+        ("Prefer C++ for tools", "Prefer C# for tools"),
+        ("Always use make", "Always use just"),
+    ],
+)
+def test_a_near_statement_is_not_the_same(host, one, other):
+    assert says_the_same(one, f"{one}.") and not says_the_same(one, other)
 
 
 def test_a_model_cannot_get_round_the_queue_by_an_update(doors):

@@ -50,7 +50,7 @@ def test_a_models_rule_holds_only_once_the_user_has_typed_their_approval(host):
     id = other.command("memory-review").splitlines()[1].split()[0]
     assert rule in other.answers()[-1] and "stable-7" not in other.ask("Where are releases cut from?")[0].seen
     assert "Approved" in other.command("memory-review", f"approve {id}")
-    assert f"agent rule] {rule}" in host.session(folder).ask("hello")[0].new
+    assert f"approved rule] {rule}" in host.session(folder).ask("hello")[0].new
 
 
 def test_a_command_in_mid_turn_neither_stops_the_work_nor_loses_it(host):

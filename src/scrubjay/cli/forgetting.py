@@ -62,20 +62,21 @@ def trash(empty: bool, project: str | None) -> None:
         if empty:
             report(memory.trash_empty(project=project), hard=True)
         else:
-            print("\n".join(map(line, memory.trash(project=project))) or "The trash is empty.")
+            print("\n".join(line(memory, each) for each in memory.trash(project=project)) or "The trash is empty.")
 
 
 def show(memory: "Memory", ids: list[str]) -> None:
     for record in memory.get(ids[:SHOWN]):
-        print(line(record))
+        print(line(memory, record))
     if len(ids) > SHOWN:
         pages = (memory.get(ids[at : at + 1000]) for at in range(SHOWN, len(ids), 1000))
         counts = Counter(record.project for page in pages for record in page)
         print("and", ", ".join(f"{count:,} more in {harmless(str(name))}" for name, count in counts.items()))
 
 
-def line(record: Record) -> str:
-    preview = fence.preview(record.text, PREVIEW_CHARS)
+def line(memory: "Memory", record: Record) -> str:
+    is_hidden = record.status in ("proposed", "rejected") and not memory.is_for_a_person
+    preview = f"({record.status})" if is_hidden else fence.preview(record.text, PREVIEW_CHARS)
     return f"{record.id}  {record.happened_at:%Y-%m-%d}  {record.kind:<8}  {harmless(preview)}"
 
 

@@ -47,7 +47,7 @@ def decide(memory: "Memory", record: Record) -> bool:
             if key in ("a", "r"):
                 memory.review(approve=[record.id] * (key == "a"), reject=[record.id] * (key == "r"))
             elif key == "e" and (text := click.edit(record.text)) is not None:
-                memory.update(record.id, text=text.strip())
+                print(f"It is now {memory.update(record.id, text=text.strip()).id}.")
             elif key not in ("s", "q"):
                 continue
         except EOFError:

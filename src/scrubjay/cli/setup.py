@@ -47,6 +47,7 @@ def init(yes: bool, no_import: bool, no_badge: bool, careful: bool, for_project:
     home, top, site = Home(), nearest_git(Path.cwd()), chosen_site(for_project)
     lifecycle.refuse_downgrade(home)
     settings = SettingsFile(home.settings).load(os.environ)
+    edited = with_settings(home.settings, CAREFUL) if careful else None
     imported = top if settings.autosave_enabled and not no_import else None
     tui = None if no_badge or badge.has_badge(site) else badge.config_of(site)
     print(plan(home, site, settings, imported, tui, careful), flush=True)
@@ -59,8 +60,8 @@ def init(yes: bool, no_import: bool, no_badge: bool, careful: bool, for_project:
     # First, so that it knows which folders were not there before, for `uninstall`.
     install_plugin(home, site)
     home.create()
-    if careful:
-        rewrite(home.settings, with_settings(home.settings, CAREFUL))
+    if edited:
+        rewrite(home.settings, edited)
     make_policy(home, {})
     if tui and (yes or confirmed(f"Add that line to {tui}?", default=True)):
         try:

@@ -80,8 +80,10 @@ class Finding(Base):
         if not (id or query or session or time):
             raise BadInput("Say where to look: give `id`, `session`, `time` or `query`.")
         if id:
-            owner = self._whole([id])[0].project
-            project, directory = self._caller.project or owner, None
+            [anchor] = self._whole([id])
+            if not (anchor.is_in_sight or self.is_for_a_person):
+                return []
+            project, directory = self._caller.project or anchor.project, None
         elif query:
             if not (hits := self.search(query, limit=1, session=session, project=project, directory=directory)):
                 return []

@@ -63,6 +63,7 @@ class History(Base):
 
     def export(self, path: Folder) -> int:
         """Writes everything to a file that only you can read. Returns how many records it holds."""
+        self._for_a_person("export, since that gives every project and every proposal")
         target, count = Path(path).expanduser().resolve(), 0
         if target.is_relative_to(self._home.path.resolve()):
             raise BadInput(f"Erasing could not reach an export in {self._home.path}. Choose another folder.")

@@ -11,6 +11,7 @@ from scrubjay.record import KNOWLEDGE_KINDS, STANDING_KINDS, Area, Draft, Knowle
 from scrubjay.repository import Place
 from scrubjay.search.sameness import says_the_same
 
+NEEDS_APPROVAL = "That change needs the user's approval. Save it as a new note, which they will review."
 NOTE_FIELDS = ("text", "title", "kind", "scope", "files", "area", "tags", "importance")
 
 
@@ -64,16 +65,20 @@ class Keeping(Base):
             raise BadInput(f"{id} is a {old.kind}, which is history and stays as it was. Save a note instead.")
         if not self.is_for_a_person and old.is_users_word:
             raise BadInput(f"{id} is the user's own word, and only they can change it. Save a note, and tell them.")
+        if not self.is_for_a_person and old.status == "proposed":
+            raise BadInput(NEEDS_APPROVAL)
         if not (changes := {name: value for name, value in changes.items() if value is not None}):
             raise BadInput(f"Say what to change: give any of {', '.join(NOTE_FIELDS)}.")
         # Relative paths are the project's own, so the old ones come out as they went in.
         here = self._place(None, directory) if directory and "files" in changes else None
         place = here if here and here.project.name == old.project else Place(self._existing(old.project))
         note = self._note(place, directory, **{name: getattr(old, name) for name in NOTE_FIELDS} | changes)
-        if not self.is_for_a_person and (note.draft.status == "proposed" or old.status == "proposed"):
-            raise BadInput("That change needs the user's approval. Save it as a new note, which they will review.")
+        if not self.is_for_a_person and note.draft.status == "proposed":
+            raise BadInput(NEEDS_APPROVAL)
         with self._searcher.urgent():
             self._store.versions.revise(place.project, old.id, note)
+        if old.status == "proposed":
+            self._store.proposals.settle([note.draft.id], [])
         return self.get([note.draft.id])[0]
 
     def forget(self, ids: Sequence[str], *, hard: bool = False, dry_run: bool = False) -> Forgotten:
@@ -159,13 +164,17 @@ class Keeping(Base):
         )
         if not (note := self._door().admit(draft)).draft.text:
             raise BadInput("There is nothing to save: the text is empty, or all of it is private. Give some text.")
-        if waits and self._was_rejected(place, note.draft.text):
-            raise BadInput("The user has rejected this before. Do not propose it again.")
+        if not self.is_for_a_person:
+            self._refuse_repeat(note.draft, place)
         return note
 
-    def _was_rejected(self, place: Place, text: str) -> bool:
-        rejected = self._store.records.get(self._store.proposals.ids("rejected", place.project))
-        return any(says_the_same(text, record.text) for record in rejected)
+    def _refuse_repeat(self, note: Draft, place: Place) -> None:
+        """Whatever kind it is now given, or a model could get past the user by saving a rule as a fact."""
+        within, proposals = None if note.scope == "user" else place.project, self._store.proposals
+        for record in self._store.records.get([*proposals.ids("rejected", within), *proposals.ids("proposed", within)]):
+            if says_the_same(note.text, record.text):
+                fate = "has rejected this before" if record.status == "rejected" else "has still to review this"
+                raise BadInput(f"The user {fate}. Do not save it again.")
 
     def _keep(self, place: Place, notes: list[Clean]) -> list[Record]:
         with self._searcher.urgent():
@@ -173,6 +182,9 @@ class Keeping(Base):
         return self.get([note.draft.id for note in notes])
 
     def _trash(self, ids: list[str], dry_run: bool) -> Forgotten:
+        if not self.is_for_a_person:
+            # To forget a rejected proposal is to lift the rejection.
+            ids = [record.id for record in self._store.records.get(ids) if record.status != "rejected"]
         if not dry_run:
             self._store.records.trash(ids)
         return Forgotten(list(dict.fromkeys(ids)))

@@ -67,10 +67,14 @@ def with_line(text: str) -> str:
     if not isinstance(values, dict) or not isinstance(values.get("plugin", []), list):
         raise ValueError('"plugin" is not a list')
     if "plugin" not in values:
-        return with_key(text, "plugin", [SCRIPT])
-    # Of two, OpenCode reads the later.
-    *_, opening = values_of(text, lambda key: key == "plugin")
-    return text[: opening.end()] + LINE + ", " * bool(values["plugin"]) + text[opening.end() :]
+        changed = with_key(text, "plugin", [SCRIPT])
+    else:
+        # Of two, OpenCode reads the later.
+        *_, opening = values_of(text, lambda key: key == "plugin")
+        changed = text[: opening.end()] + LINE + ", " * bool(values["plugin"]) + text[opening.end() :]
+    if json5.loads(changed.lstrip("\ufeff")) != {**values, "plugin": [SCRIPT, *values.get("plugin", [])]}:
+        raise ValueError("it is in a form that cannot be edited safely")
+    return changed
 
 
 def without_line(text: str) -> str:

@@ -74,13 +74,17 @@ def review(memory: Service, typed: Typed) -> Answer:
     left = memory.review(approve=approve, reject=reject, directory=typed.directory)
     done = {"approve": "Approved. ", "reject": "Rejected. "}.get(verb, "")
     count = f"{done}Proposals to review: {len(left)}."
-    lines = [f"{label(record)}: {fence.preview(record.text, PROPOSAL_CHARS)}" for record in left[:HITS]]
+    lines = list(map(proposal_line, reversed(left[-HITS:])))
+    older = [f"and {len(left) - HITS} older."] * (len(left) > HITS)
     how = ["Answer with `/memory-review approve ID` or `reject ID`. `scrubjay review` shows each whole, and can edit."]
-    return Answer("\n".join([count, *lines, *how * bool(left)]), count)
+    return Answer("\n".join([count, *lines, *older, *how * bool(left)]), count)
 
 
-def label(proposal: Record) -> str:
-    return f"{proposal.id} {proposal.kind}" + " for every project" * (proposal.scope == "user")
+def proposal_line(record: Record) -> str:
+    where = " for every project" * (record.scope == "user")
+    said = " ".join(filter(None, [record.title and f"{record.title}:", record.text]))
+    cut = f" (of {len(said):,} characters: read it whole before you approve)" * (len(said) > PROPOSAL_CHARS)
+    return f"{record.id} {record.kind}{where}: {fence.preview(said, PROPOSAL_CHARS)}{cut}"
 
 
 def off(memory: Service, typed: Typed) -> Answer:

@@ -5,8 +5,9 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
-from scrubjay.settings.keys import folded
-from scrubjay.settings.syntax import COMMENT, PIECE, STRING, is_remark, straightened
+from scrubjay.errors import BadSettings
+from scrubjay.settings.keys import folded, read_keys
+from scrubjay.settings.syntax import COMMENT, PIECE, STRING, is_remark, parse, straightened
 
 TOKEN = re.compile(rf"(?P<comment>{COMMENT})|{STRING}|[\w$]+|[^\s\ufeff]")
 
@@ -30,16 +31,26 @@ def with_key(text: str, key: str, value: object) -> str:
     if not tokens(text):
         text += newline * (text[-1:] not in ("", "\n", "\ufeff")) + f"{{{newline}}}{newline}"
     opening, following, *_ = tokens(text)
+    # After any comment on the opening line, which would otherwise seem to be about our key.
+    line = re.match(r"[^\r\n]*", text[opening.end() : following.start()])
+    at = opening.end() + (len(line[0].rstrip()) if line and "/*" not in line[0] else 0)
     added = f"{newline}  {json.dumps(key)}: {json.dumps(value)}" + "," * (following[0] != "}")
-    return text[: opening.end()] + added + text[opening.end() :]
+    is_one_line = "\n" not in text[at : following.start()]
+    return text[:at] + added + (newline + "  " * (following[0] != "}")) * is_one_line + text[at:]
 
 
 def with_settings(path: Path, words: Mapping[str, str]) -> str:
-    """The text of a settings file that loads, with each of these keys set to its word."""
+    """The text of a settings file, with each of these keys set to its word."""
     raw = path.read_bytes() if path.exists() else b""
     text = PIECE.sub(straightened, raw.decode(json.detect_encoding(raw)))
     for key, word in reversed(list(words.items())):
         text = with_word(text, key, word)
+    try:
+        read_keys(parse(text, str(path)), str(path))
+    except BadSettings as error:
+        raise BadSettings(
+            f"{path} is in a form that cannot be edited safely. Set {json.dumps(words)} there."
+        ) from error
     return text
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, AliasChoices, BaseModel, Field, ValidationError
 
 from scrubjay.settings.explanation import explain
+from scrubjay.settings.syntax import is_remark
 
 Text = Annotated[str, Field(min_length=1, max_length=2000)]
 ESCAPE_OR_CLASS = re.compile(r"\\[^AZz]|\[(?:\\.|[^]\\])*]")
@@ -52,6 +53,8 @@ def read_rules(given: object) -> list[ToolRule | BadRule]:
 def read_rule(number: int, given: Any) -> ToolRule | BadRule:
     named = (given.get("name") or given.get("tool")) if isinstance(given, dict) else None
     label = f"rule {number}" + (f" ({str(named)[:60]})" if named else "")
+    if isinstance(given, dict):
+        given = {key: value for key, value in given.items() if value != "" and not is_remark(key)}
     try:
         rule = ToolRule.model_validate(given)
     except ValidationError as error:

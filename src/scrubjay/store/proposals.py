@@ -19,7 +19,7 @@ class Proposals:
     def ids(self, status: Literal["proposed", "rejected"], project: Project | None) -> list[str]:
         """Oldest first. With no project, of them all."""
         sql = (
-            f"select id from record indexed by record_set_aside where status = '{status}' and trashed_at is null"
+            f"select id from record where status = '{status}' and trashed_at is null"
             " and (?1 is null or shelf in (?1, ?2)) order by n"
         )
         return [id for (id,) in self._database.rows(sql, (project and project.id, USER_SHELF))]

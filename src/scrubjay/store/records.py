@@ -154,8 +154,9 @@ class Records:
         return [turn for (turn,) in self._database.rows(sql, (session,))]
 
     def set_undone(self, session: str, turns: Collection[str], undone: bool) -> None:
-        """Trash these turns, or bring back what an undo trashed. What a person trashed or restored is left so."""
-        state = "undone_at is null and trashed_at is null" if undone else "undone_at is not null"
+        """Trash these turns, or bring back what an undo trashed. What a person has dealt with stays so."""
+        unreviewed = "approved_at is null and status != 'rejected'"
+        state = f"undone_at is null and trashed_at is null and {unreviewed}" if undone else "undone_at is not null"
         sql = f"select id from record where session = ? and turn {AMONG} and {state}"
         if ids := [id for (id,) in self._database.rows(sql, (session, json.dumps(list(turns))))]:
             self._update("trashed_at = ?, undone_at = ?", [to_millis(now()) if undone else None] * 2, ids)

@@ -17,8 +17,8 @@ const FAMILIES = [
 ].map((family) => family.split(" "))
 const NOT_OURS = /^(?:\..+|node_modules|vendor|third_party|dist|build|target|coverage|venv|__pycache__|generated)$/
 const GENERATED = /\.(?:min|generated|gen|pb|g)\.\w+$|_pb2\w*\.py$/
-const NEEDS_NO_TEST =
-  /\.(?:d|config|stories)\.\w+$|(?:^|\/)(?:(?:__\w+__|conftest|setup|manage)\.py$|(?:tests?|specs?|__\w+__|migrations|examples?|docs)\/)/
+const NEEDS_NO_TEST = /\.(?:d|config|stories)\.\w+$|(?:^|\/)(?:__\w+__|conftest|setup|manage)\.py$/
+const NOT_PRODUCT = /(?:^|\/)(?:tests?|specs?|__\w+__|migrations|examples?|docs)\//
 // Such a file goes by the name of its folder.
 const NAMELESS = ["index", "main", "mod", "lib"]
 const MAX_BYTES = 20_000_000
@@ -41,8 +41,9 @@ export function warnings(file, session, directory, policy) {
   const text = readFileSync(path, "utf8")
   const said = tooLong(name, text.split("\n").length - Number(text.endsWith("\n")), policy, isFirst)
   const patterns = policy.testFilePatterns.filter((pattern) => family.some((end) => isOfKind(pattern, end)))
-  const needsTest = patterns.length && !NEEDS_NO_TEST.test(name) && !isTest(name, patterns) && !text.includes("#[test]")
-  if (policy.tddEnabled && needsTest && isFirst("test") && lacksTest(name, top, patterns)) {
+  const isExempt = NEEDS_NO_TEST.test(name) || NOT_PRODUCT.test(name) || text.includes("#[test]")
+  const needsTest = policy.tddEnabled && patterns.length && !isExempt && !isTest(name, patterns)
+  if (needsTest && isFirst("test") && lacksTest(name, top, patterns)) {
     said.push(`${name} has no test: no file with its name in it matches ${patterns.join(" or ")}. Consider adding one.`)
   }
   return said

@@ -14,7 +14,8 @@ export const COMMANDS = {
 
 export function skill() {
   const path = fileURLToPath(new URL("agent-memory/SKILL.md", import.meta.url))
-  const [, name, description, content] = /^name: (.+)\ndescription: (.+)\n---\n([^]*)/m.exec(readFileSync(path, "utf8")) ?? []
+  const text = readFileSync(path, "utf8")
+  const [, name, description, content] = /^name: (.+)\ndescription: (.+)\n---\n([^]*)/m.exec(text) ?? []
   return { name, description, path, content }
 }
 

@@ -12,9 +12,12 @@ const TEMPLATE = "Tell the user that this memory command did not run.$9999"
 
 /**
  * @typedef {{sessionID: string}} InSession
- * @typedef {{id?: string, type: string, text?: string, synthetic?: boolean, metadata?: object, [more: string]: unknown}} Part
+ * @typedef {{id?: string, type: string, text?: string, metadata?: object, [more: string]: unknown}} Part
  * @typedef {{id: string, sessionID: string, role: string, summary?: unknown}} Info
- * @typedef {{command?: Record<string, {template?: string}>, agent?: Record<string, object>, skills?: {paths?: string[]}}} Config
+ * @typedef {object} Config
+ * @property {Record<string, {template?: string}>} [command]
+ * @property {Record<string, object>} [agent]
+ * @property {{paths?: string[]}} [skills]
  */
 
 /**
@@ -124,7 +127,8 @@ export async function server({ directory, client }) {
     if (!memory.canSearch) return
     const { name, description, prompt, tools } = READER
     const permission = { "*": "deny", ...Object.fromEntries(tools.map((tool) => [tool, "allow"])) }
-    config.agent = { ...config.agent, [name]: { mode: "subagent", description, prompt, permission, ...config.agent?.[name] } }
+    const reader = { mode: "subagent", description, prompt, permission, ...config.agent?.[name] }
+    config.agent = { ...config.agent, [name]: reader }
     config.skills = { ...config.skills, paths: [...(config.skills?.paths ?? []), dirname(skill().path)] }
   }
 

@@ -19,7 +19,9 @@ const ENDED = /^session\.execution\.(succeeded|failed|interrupted)$/
  * @typedef {{emit(name: string, data: object): Promise<void>}} Events
  * @typedef {(change: (list: {add(entry: object): void}) => void) => Promise<unknown>} Adding
  * @typedef {{mode: string, description?: string, system?: string, permissions: object[]}} Agent
- * @typedef {{tool: string, sessionID: string, input: unknown, result?: {content?: string | Part[], metadata?: {exit?: number}}}} Run
+ * @typedef {{update(id: string, change: (agent: Agent) => void): void}} Agents
+ * @typedef {{content?: string | Part[], metadata?: {exit?: number}}} Result
+ * @typedef {{tool: string, sessionID: string, input: unknown, result?: Result}} Run
  * @typedef {object} Host
  * @property {{directory: string}} location
  * @property {{channel?: string}} app
@@ -28,7 +30,7 @@ const ENDED = /^session\.execution\.(succeeded|failed|interrupted)$/
  * @property {{hook: Hook}} shell
  * @property {{transform: Adding}} command
  * @property {{transform: Adding}} skill
- * @property {{transform(change: (agents: {update(id: string, change: (agent: Agent) => void): void}) => void): Promise<unknown>}} agent
+ * @property {{transform(change: (agents: Agents) => void): Promise<unknown>}} agent
  * @property {{get(key: string): Promise<any>, set(key: string, value: unknown): Promise<unknown>}} storage
  * @property {{register(definition: object, handlers: object): Promise<{events: Events}>}} rpc
  * @property {{subscribe(options: {signal: AbortSignal}): AsyncIterable<HostEvent>}} event

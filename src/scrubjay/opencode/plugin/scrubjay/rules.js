@@ -21,7 +21,8 @@ export function refusal(rules, call, host) {
   /** @type {Record<string, string>} */
   const names = OWN_NAMES[host]
   const next = rule.to ? `Use the ${names[canonical(rule.to)] ?? rule.to} tool instead.` : "Do not work around it."
-  return [`Not run: the user's ${rule.name} in toolRedirectRules stops this call.`, rule.message, next].filter(Boolean).join(" ")
+  const why = `Not run: the user's ${rule.name} in toolRedirectRules stops this call.`
+  return [why, rule.message, next].filter(Boolean).join(" ")
 }
 
 /** Python has checked the pattern, but by its own syntax. */

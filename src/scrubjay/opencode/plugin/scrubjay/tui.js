@@ -6,17 +6,20 @@ import { GENERATED, claim, isInstalled } from "./installed.js"
 import { RPC, oncePerOutage } from "./outage.js"
 
 /**
+ * @typedef {(context: unknown, input: {session_id?: string}) => object} Render
  * @typedef {object} Window1
  * @property {{current: {textMuted: unknown}}} theme
- * @property {{register(plugin: {slots: Record<string, (context: unknown, input: {session_id?: string}) => object>}): void}} slots
+ * @property {{register(plugin: {slots: Record<string, Render>}): void}} slots
  * @property {{onDispose(cleanup: () => void): void}} lifecycle
  *
- * @typedef {{data: import("./outage.js").Notice, location?: {directory: string}}} OutageEvent
+ * @typedef {{directory: string}} Location
+ * @typedef {{data: import("./outage.js").Notice, location?: Location}} OutageEvent
+ * @typedef {{append: string, render(input: {sessionID?: string}): object}} Slot
  * @typedef {object} Window2
- * @property {{directory: string}} [location]
+ * @property {Location} [location]
  * @property {{text?: {muted?: unknown}}} [theme]
- * @property {{on(type: string, heard: (event: OutageEvent) => void): () => void, location: {default(): {directory: string}}}} data
- * @property {{toast: {show(toast: import("./outage.js").Toast): void}, slot(claim: {append: string, render(input: {sessionID?: string}): object}): () => void}} ui
+ * @property {{on(type: string, heard: (event: OutageEvent) => void): () => void, location: {default(): Location}}} data
+ * @property {{toast: {show(toast: import("./outage.js").Toast): void}, slot(slot: Slot): () => void}} ui
  */
 
 /**
@@ -41,7 +44,7 @@ async function tui(/** @type {Window1} */ window) {
   const release = isInstalled() && claim("window")
   if (!release) return
   window.lifecycle.onDispose(release)
-  /** @type {(context: unknown, input: {session_id?: string}) => object} */
+  /** @type {Render} */
   const render = (_, input) => badge(() => input?.session_id, () => window.theme.current.textMuted)
   window.slots.register({ slots: { home_prompt_right: render, session_prompt_right: render } })
 }
