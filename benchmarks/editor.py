@@ -25,7 +25,6 @@ from hosts.user import User
 from scrubjay.opencode.install import DEADLINES
 
 NOTES = read(DATA / "notes.jsonl")
-# It takes more tokens for JSON than any tokenizer of today, so the count is an upper bound.
 TOKENIZER = "openai-community/gpt2"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 os.environ.setdefault("HF_HOME", str(CACHE / "huggingface"))
