@@ -15,15 +15,19 @@ MAX_ANSWER_CHARS = 250
 
 OFFERS = Words(
     r"(?:two|three|four|few|couple of|several|\d) (?:\w+ )?(?:ways|options|routes|approaches|choices|candidates"
-    r"|alternatives|possibilities|designs|paths|strategies)|^options|option [a1]|^alternatively|either"
+    r"|alternatives|possibilities|designs|paths|strategies)|^options|option [a1]|\Aa$|\Aa\.|^alternatively|either"
     r"|which (?:\w+ ){0,2}(?:do|would|should|shall)|which(?: one| way)?$|your call|up to you|(?:any|a) preference"
     r"|(?:we|i|you) (?:can|could) ~or|(?:should|shall|do you want|would you|want me|prefer) ~or"
 )
 PROPOSES = Words(
-    r"i(?: would)? (?:suggest|recommend|propose|lean|favou?r|vote)|i would (?:go|use|keep|store|put|make|pick|move|drop)"
+    r"i(?: would)? (?:suggest|recommend|propose|lean|favou?r|vote)"
+    r"|i would (?:go|use|keep|store|put|make|pick|move|drop)"
     r"|my (?:\w+ )?(?:suggestion|recommendation|proposal|pick|vote|preference)|^(?:proposal|recommendation)"
-    r"|(?:i think )?we should|(?:how|what) about|(?:we|i) could (?:use|switch|move|store|adopt|drop|standardi[sz]e|keep)"
+    r"|(?:i think )?we should|(?:how|what) about|(?:we|i) could (?:use|switch|move|store|adopt|drop"
+    r"|standardi[sz]e|keep)"
     r"|(?:shall|should) (?:we|i) (?:use|switch|adopt|drop|standardi[sz]e|store|make (?:that|this|it) the|go with)"
+    r"|(?:one|a good|the usual) (?:approach|option|way) (?:is|would be)"
+    r"|i would (?!need|have|like|expect|guess)\w+ ~rather"
     r"|the (?:convention|standard|default|rule)$|(?:cleanest|simplest|best|better) (?:\w+ )?(?:is|would be)"
 )
 # The next step of the work, which matters to nobody once it is taken.
@@ -32,6 +36,9 @@ CHORE = Words(
     r"|look|start|try|tri|read|open|stash|bas|squash|revert|wait|continu|stop|investigat|debug|dig|install|summari[sz]"
     r"|explain|fix|clear|test)(?:e|[nmt]?ing)?(?! (?:it|them|\w+) (?:as|in|on|inside)\b)"
     r"|(?<!-)first(?: or|$)|(?:now|next|later) or|(?:same|this|separate|one) (?:commit|pr)|did you mean|which file"
+    r"|tak(?:e|ing) a look|summary|full list|(?:say|read|called|named) §"
+    r"|(?:add|adding|write|writing|update|updating) (?:an? |the |some )?(?:tests?|readme|docs|\w+ check"
+    r"|docstring|comment)"
 )
 NEEDS_WORK = Words(r"(?:ways|options|routes|approaches) (?:to|for|of)")
 AGREES = Words(
@@ -42,7 +49,7 @@ AGREES = Words(
 )
 DEMURS = Words(
     r"\A(?:no|nope|nah|neither|none|wait|hold on|hang on|stop|never ?mind|nvm|thanks|both)|but (?:not|first|no|before)"
-    r"|not yet|later|you (?:pick|choose|decide)|whichever|up to you|tell me more|explain|instead"
+    r"|not yet|later|you (?:pick|choose|decide)|whichever|up to you|tell me|explain|instead|is (?:down|broken|failing)"
 )
 _PLACES = {
     **dict.fromkeys(("first", "1st", "former", "1", "a", "one"), 0),
@@ -58,7 +65,7 @@ _PICK = Words(
     r"|(?:^|(?:with|do|take|pick|for|go) )#?([1-4a-d])(?=$|:| please| it is| then| because| sounds| is (?:fine|good)))"
 )
 _LABEL = re.compile(r"(?<!\S)\(?[a-d1-4]\) ")
-_OPTION = re.compile(r"\W*+(?:option|approach) [a-d1-4]\b", re.IGNORECASE)
+_OPTION = re.compile(r"\W*+(?:(?:option|approach) [a-d1-4]\b|[a-d][.):])", re.IGNORECASE)
 _NUMBER = re.compile(r"\s*+([1-4])[.)] ")
 
 
@@ -72,10 +79,18 @@ def choice_in(answer: Sequence[Statement], before: str, stands_alone: bool) -> N
     offer = statements_in(before)
     offer = [statement for statement in offer if statement.end > len(before) - MAX_OFFER_CHARS]
     if offering := [statement for statement in offer if statement.has(OFFERS)]:
-        picked = _pick(answer, offer, offering, place) if _matters(offering + offer[-1:]) else None
+        picked = (
+            _pick(answer, offer, offering, place)
+            if _matters(offering + [last for last in offer[-1:] if last.asks])
+            else None
+        )
         if picked:
             return picked
     return _agreement(answer, offer, bool(offering)) if answer[0].has(AGREES) else None
+
+
+def is_answer(statement: Statement) -> bool:
+    return (statement.has(AGREES) and statement.length <= 8) or _place(statement) is not None
 
 
 def _place(answer: Statement) -> int | None:
@@ -94,8 +109,8 @@ def _matters(offer: Sequence[Statement]) -> bool:
 def _options(offer: Sequence[Statement]) -> list[list[Statement]]:
     """The last list, or else the labelled parts of one sentence."""
     paragraphs = [list(paragraph) for paragraph in paragraphs_of(offer)]
-    if named := [paragraph for paragraph in paragraphs if _OPTION.match(paragraph[0].text)]:
-        return named
+    if len(labelled := [at for at, statement in enumerate(offer) if _OPTION.match(statement.text)]) > 1:
+        return [[offer[at + (offer[at].length < 3 and at + 1 < len(offer))]] for at in labelled]
     items: list[list[Statement]] = []
     for paragraph in reversed(paragraphs):
         if paragraph[0].listed:
@@ -111,8 +126,7 @@ def _labelled_parts(statement: Statement) -> list[list[Statement]]:
     parts = []
     for label, end in zip(labels, ends, strict=False):
         masked = statement.masked[label.end() : end].rstrip().removesuffix(" or").rstrip(",;.? ")
-        start = statement.start + label.end()
-        parts.append([statement._replace(start=start, end=start + len(masked), masked=masked)])
+        parts.append([statement.part(label.end(), label.end() + len(masked))])
     return parts if len(parts) > 1 else []
 
 

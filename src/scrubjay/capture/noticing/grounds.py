@@ -16,7 +16,8 @@ _APPENDED = re.compile(r"(?:[,;:—–]| -) ?(?=[a-z\d])", re.IGNORECASE)
 _AGAINST = re.compile(
     r"(?:\b(?:instead of|rather than|in (?:place|preference) (?:of|to)|as opposed to|(?:decided|ruled) (?:against|out)"
     r"|(?<!\bit )(?<!all )over(?! (?:to|time|with|https?|ssh|tls|the (?:weekend|network|wire))\b)"
-    r"|(?:and|but) not|dropping|ditching|away from|rejected)|(?:,|\s-|[—–(]) ?(?:not|no(?! (?:one|need|point)\b))) ++",
+    r"|(?:and|but) not|dropping|ditching|away from|rejected|considered|passed on|preferred \w+ to)"
+    r"|(?:,|\s-|[—–(]) ?(?:not|no(?! (?:one|need|point)\b))) ++",
     re.IGNORECASE,
 )
 _PHRASE_END = re.compile(
@@ -26,7 +27,7 @@ _PHRASE_END = re.compile(
 EXPLAINS = Words(
     r"\w+iest|(?:simpl|cheap|fast|saf|small|clean|light|easi)(?:er|est)|overkill|enough|already|nobody|no one|too \w+"
     r"|(?:dont|do not|doesnt|does not) (?:want|need)|not worth|no (?:need|reason|point|second|extra)|matters?|deciding"
-    r"|less|fewer|better|cheap|costs?|knows?|avoids?|saves?|keeps|never got|can live with|cant afford"
+    r"|cant|less|fewer|better|cheap|costs?|knows?|avoids?|saves?|keeps|never got|can live with|cant afford"
     r"|^(?:we|they|it) (?:only )?(?:have|has|need|needs|do|get|gives?|lets|means)|^there (?:is|are)"
 )
 

@@ -41,7 +41,8 @@ COURTESY = Words(
     r"let me know|feel free|(?:anything|something) else|happy to|hope (?:that|this)|(?:that|this) (?:help|make sense)"
     r"|any (?:other |more |further )?questions|how can i help|what (?:would you like|do you want|shall we|should we) "
     r"(?:me )?(?:to )?(?:do|work on|tackle)|if you (?:want|like|would like|need)|just say|shout if|what is next"
-    r"|(?:explain|elaborate|more detail)\w*|nothing (?:is )?(?:left|remains|outstanding|pending)|no longer|none$"
+    r"|(?:explain|elaborate|more detail)\w*|nothing (?:is )?(?:left|remains|outstanding|pending|failing)"
+    r"|no longer|none$"
 )
 _ASKS_USER = Words(r"you|your|shall|should|want|which|ok|okay|or|can i|may i|go ahead|proceed")
 

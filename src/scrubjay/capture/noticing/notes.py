@@ -27,7 +27,8 @@ KINDS: tuple[tuple[NoteKind, tuple[Words, ...]], ...] = (
         (
             reply_cues.OVERHAULED,
             Words(
-                r"(?:\A|we |i |(?:has|have) (?:been )?|was |were )(?:renamed|moved|replaced|removed|dropped|retired)"
+                r"(?:\A|we |i |(?:has|have) (?:been )?|\A…(?:was|were) )(?:renamed|moved|replaced|removed"
+                r"|dropped|retired)"
                 r"(?! (?:files|items|rows|records|\w+ (?:are|is))\b)|(?:is|are) now (?:§|called|named)|now lives?"
             ),
         ),

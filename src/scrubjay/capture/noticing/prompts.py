@@ -1,5 +1,6 @@
 """Notice decisions, preferences and corrections in what the developer typed."""
 
+import re
 from collections.abc import Sequence
 from itertools import takewhile
 
@@ -11,20 +12,25 @@ from .grounds import reason_in, rejected_in
 from .notice import Kind, Notice
 from .prose import Statement, joined, quote, statements_in, terms_of
 
+EDGE = 20
 MAX_SEQUELS = 2
 MIN_WORDS = 3
+MAX_CLAIM_CHARS = 400
+
+_QUESTION_AFTER = re.compile(r"(?:[,;]| -) (?:so )?(?:can|could|would|will) (?:you|u) ", re.IGNORECASE)
 
 
 def in_prompt(prompt: str, before: str = "") -> list[Notice]:
     """`before` is the agent's previous reply."""
-    statements = _own_words(statements_in(prompt))
+    statements = list(map(_before_question, _edges(_own_words(statements_in(prompt)))))
     notices = []
     free = 0
     for at in range(len(statements)):
         if at < free or not _is_meant(statements[at]):
             continue
         passage = [statements[at], *_sequel(statements, at)]
-        if notice := _notice(passage, _lead_in(statements, at, free), before if at == 0 else ""):
+        opens = at == 0 or (at == 1 and statements[0].length < MIN_WORDS)
+        if notice := _notice(passage, _lead_in(statements, at, free), before if opens else ""):
             notices.append(notice)
             free = at + len(passage)
     return list(dict.fromkeys(notices))
@@ -40,6 +46,17 @@ def _own_words(statements: list[Statement]) -> list[Statement]:
         if statement.clauses.endswith(":") and (statement.has(cues.CLAIMED) or statement.has(cues.HEARSAY)):
             return statements[:at]
     return statements
+
+
+def _edges(statements: list[Statement]) -> list[Statement]:
+    """The middle of a very long prompt is most often pasted."""
+    return statements if len(statements) <= 2 * EDGE else statements[:EDGE] + statements[-EDGE:]
+
+
+def _before_question(statement: Statement) -> Statement:
+    """As in "we picked Stripe, can you add it?"."""
+    question = _QUESTION_AFTER.search(statement.masked) if "?" in statement.masked else None
+    return statement.part(0, question.start()) if question else statement
 
 
 def _is_meant(statement: Statement) -> bool:
@@ -58,7 +75,10 @@ def _continues(statement: Statement, last: Statement) -> bool:
 def _sequel(statements: Sequence[Statement], at: int) -> list[Statement]:
     first = statements[at]
     following = statements[at + 1 : at + 1 + MAX_SEQUELS]
-    return list(takewhile(lambda later: _continues(later, first) and not _is_aside(later), following))
+    sequel = list(takewhile(lambda later: _continues(later, first) and not _is_aside(later), following))
+    if sequel and (first.has(cues.DECIDED) or first.has(cues.DISPUTED)):
+        return list(takewhile(lambda later: not later.has(cues.PREFERRED), sequel))
+    return sequel
 
 
 def _lead_in(statements: Sequence[Statement], at: int, free: int) -> list[Statement]:
@@ -92,21 +112,26 @@ def _kind(passage: list[Statement], before: str) -> Kind | None:
 def _decides(passage: list[Statement]) -> bool:
     first, text = passage[0], joined(passage)
     if first.has(cues.DECIDED):
-        return not first.has(cues.COSMETIC)
+        return not first.has(cues.COSMETIC) and (not first.has(cues.SMALL) or first.has(cues.WIDE) or first.length > 12)
     if deliberated := cues.DELIBERATED.search(first.clauses):
         return cues.SETTLES.search(text[deliberated.end() :]) is not None
-    if not first.has(cues.LEANING) or first.has(cues.COSMETIC):
+    if not first.has(cues.LEANING) or first.has(cues.COSMETIC) or first.has(cues.SMALL):
+        return False
+    if cues.COMPLAINS.search(text):
         return False
     return bool(cues.WIDE.search(text) or reason_in(passage) or rejected_in(passage))
 
 
 def _prefers(passage: list[Statement]) -> bool:
-    first = passage[0]
-    if first.has(cues.PREFERRED):
-        return not cues.TASK.opens(first.clauses) or first.has(cues.LASTING) or first.clauses.startswith("when")
-    if not cues.LASTING.search(joined(passage)) or cues.TASK.opens(first.clauses):
+    first, text = passage[0], joined(passage)
+    if first.has(cues.PREFERRED) and (not cues.TASK.opens(first.clauses) or first.has(cues.LASTING)):
+        return True
+    if not cues.WISHED.search(text) or cues.BUILDS.opens(first.clauses) or cues.COMPLAINS.search(first.clauses):
         return False
-    return first.has(cues.WISHED)
+    if first.has(cues.WISHED) and cues.LASTING.search(text):
+        return True
+    is_wish = first.has(cues.ABOUT_ME) or (first.has(cues.WISHED) and any(map(first.has, cues.PERSONAL)))
+    return is_wish and sum(bool(sign.search(text)) for sign in cues.PERSONAL) > 1
 
 
 def _corrects(passage: list[Statement], before: str) -> bool:
@@ -128,6 +153,15 @@ def _denial_end(passage: list[Statement], before: str) -> int | None:
         return claimed.end() + denied.start() if denied else None
     if first.has(cues.SUPERSEDED):
         return 0
-    if before and "?" not in before[-200:] and first.has(cues.CONTRADICTS):
-        return 0 if terms_of(before[-2000:]) & terms_of(quote(passage)) or first.length <= MIN_WORDS else None
-    return None
+    return 0 if before and _contradicts(passage, before[-MAX_CLAIM_CHARS:]) else None
+
+
+def _contradicts(passage: list[Statement], claim: str) -> bool:
+    first = passage[0]
+    if "?" in claim or not first.has(cues.CONTRADICTS) or first.has(cues.COSMETIC) or first.has(cues.ORDERS):
+        return False
+    return (
+        first.has(cues.REFERS_BACK)
+        or bool(terms_of(claim) & terms_of(quote(passage)))
+        or sum(one.length for one in passage) > 6
+    )

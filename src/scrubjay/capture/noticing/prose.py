@@ -47,13 +47,16 @@ _MARKS = re.compile(r"""[*"“”‘`']|§(?=§)""")
 _BREAK = re.compile(r" ?(?:[,;()—–]|(?<= )--?(?= )|\.{2,}+|(:)(?![/\d]))[ ,]*+")
 _LEADS = re.compile(
     r"^(?:(?:and|but|so|also|ok|okay|oh|hey|hm+|please|just|btw|fyi|actually|yes|yeah|yep|nope|nah|well|alright"
-    r"|anyway|ugh|honestly|seriously|tho|then) )++",
+    r"|like(?= ever)|anyway|ugh|honestly|seriously|tho|then) )++",
     re.MULTILINE,
 )
-_WORD = re.compile(r"[a-z\d][\w+#-]*+")
-_FILLER = Words(
-    "the|and|for|with|that|this|you|your|our|are|was|not|but|its|can|could|would|will|have|has|one|use|from|which|all"
-    "|them|they|what|want|like|just|should|into|than|then|there|more|any|let|lets|dont|please|two|way|ways|also|out"
+_WORD = re.compile(r"[a-z][\w+#]*+")
+_FILLER = frozenset(
+    _WORD.findall(
+        "the and for with that this you your our are was not but its can could would will have has one use from which"
+        " all them they what want like just should into than then there more any let lets dont please two way ways"
+        " also out now"
+    )
 )
 _QUESTION = Words(
     r"\A(?:(?:\w+\n){0,2})(?:why|how|what(?! (?:i|we|happened)\b)|which|who|where|any (?:idea|thoughts|clue)"
@@ -84,6 +87,10 @@ class Statement(NamedTuple):
     def length(self) -> int:
         """In words."""
         return len(self.clauses.split())
+
+    def part(self, start: int, end: int) -> "Statement":
+        masked = self.masked[start:end]
+        return self._replace(start=self.start + start, end=self.start + end, masked=masked, clauses=_clauses(masked))
 
     def has(self, words: Words) -> bool:
         return words.search(self.clauses) is not None
@@ -144,5 +151,5 @@ def quote(statements: Iterable[Statement], room: int = MAX_CHARS) -> str:
 
 def terms_of(text: str) -> set[str]:
     """The words that tell what a text is about."""
-    words = _WORD.findall(_FILLER.remove(text.lower().replace("'", "").replace("’", "")))
-    return {word.removesuffix("s") for word in words if len(word) > 2}
+    words = set(_WORD.findall(text.lower().replace("'", "").replace("’", ""))) - _FILLER
+    return {word.removesuffix("s") for word in words if len(word) > 2 or not word.isalpha()}

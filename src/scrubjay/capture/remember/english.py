@@ -36,7 +36,9 @@ ENGLISH = Language(
             "Don't forget we're on 3.9.",
         ),
         Cue(
-            f"(?:^|and |so |please )(?:always )?(?:keep|bear|bare) (?:{THAT} )?in mind(?! what)",
+            f"(?:^|and |so |please )(?:always )?(?:keep|bear|bare) "
+            f"(?:{THAT} in mind (?:when(?:ever)?|for (?:any|all|every)) …(?<!:)$"
+            f"|(?:{THAT} )?in mind(?! what| and {VERB}))",
             "Bear in mind that ids are strings.",
         ),
         Cue(
@@ -279,7 +281,7 @@ ENGLISH = Language(
         Cue(
             "(?<!i )(?<!that )(?:says|said|wrote|suggests|suggested|claims|insists|recommends|warns)"
             "|(?:writes|states|reads)(?=:|$| that)"
-            "|(?:told|tells|asked) (?:me|us)|according to",
+            "|(?:told|tells|asked) (?:me|us)|according to|(?:my|our) (?:last|old|previous) (?:job|company|employer)",
             "Ana said, from now on we deploy daily.",
         ),
         Cue(
