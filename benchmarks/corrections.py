@@ -56,11 +56,10 @@ def claim_pairs(case):
 
 
 def strangers(cases):
-    """Each claim with its best keyword matches among those of other texts, of which one side is always ordinary."""
-    texts = [row[key] for name, keys in ORDINARY.items() for row in read(DATA / f"{name}.jsonl") for key in keys]
-    ordinary = [(at, claim) for at, text in enumerate(texts) for claim in claims_in(text)]
-    labelled = [(None, claim) for case in cases for key in ("earlier", "later") for claim in claims_in(case[key])]
-    claims = ordinary + labelled
+    """Each claim with its best keyword matches among those of other texts and other pairs."""
+    sources = [[row[key]] for name, keys in ORDINARY.items() for row in read(DATA / f"{name}.jsonl") for key in keys]
+    sources += [[case["earlier"], case["later"]] for case in cases]
+    claims = [(at, claim) for at, texts in enumerate(sources) for text in texts for claim in claims_in(text)]
     counts = Counter(part for _, claim in claims for part in claim.reading.parts)
     rarity = {part: math.log(len(claims) / count) for part, count in counts.items()}
     for source, later in claims:

@@ -27,6 +27,7 @@ def _of_tone(pair: Pair) -> Evidence:
         "+announces": tone.announces,
         "+retracts": tone.retracts,
         "-earlier announces": pair.old.tone.announces and not pair.rivals,
+        "-later is long": max(min(len(pair.new.content), 20) - 8, 0) / 8,
         "-earlier is long": min(len(pair.old.content), 16) / 8,
     }
 
@@ -34,13 +35,14 @@ def _of_tone(pair: Pair) -> Evidence:
 def _of_values(pair: Pair) -> Evidence:
     old, new = pair.old, pair.new
     rivals = [term for both in pair.rivals for term in both]
+    names = _own_names(new, old)
     return {
         "+rivals": bool(rivals),
         "+rivals alone": bool(rivals) and not (_left_over(old, new, rivals) and _left_over(new, old, rivals)),
-        "+two names": bool(_own_names(old, new) and _own_names(new, old)),
+        "+two names": bool(_own_names(old, new) and names),
         "+same slot": pair.same_slot and bool(old.slot),
         "-other slot": old.verb_stem == new.verb_stem and old.slot != new.slot,
-        "-value unanswered": bool(old.values) and not (rivals or pair.retired or pair.denied),
+        "-value unanswered": bool(old.values) and not (rivals or names or pair.retired or pair.denied),
         "-agrees": pair.agrees,
     }
 

@@ -20,81 +20,6 @@ def stemmed(table: dict[str, str]) -> dict[str, str]:
     return {stem(word): stem(group) for word, group in table.items()}
 
 
-# Alternatives, of which a project mostly has one.
-RIVALS = groups("""
-npm pnpm yarn bun
-pip poetry uv pipenv pdm conda hatch
-black ruff yapf autopep8 flake8 pylint
-eslint biome tslint oxlint
-mypy pyright pyre
-pytest unittest nose
-jest vitest mocha jasmine ava karma
-cypress playwright selenium puppeteer
-webpack vite rollup esbuild parcel turbopack rspack
-maven gradle bazel cmake meson sbt
-gcc clang msvc
-postgres mysql mariadb sqlite mongodb dynamodb cockroachdb oracle cassandra
-redshift snowflake bigquery databricks clickhouse duckdb
-redis memcached valkey
-kafka rabbitmq sqs nats pulsar kinesis
-celery dramatiq rq sidekiq resque bullmq
-elasticsearch opensearch solr meilisearch typesense algolia
-faiss pgvector pinecone qdrant weaviate milvus
-jenkins circleci travis github_actions gitlab_ci buildkite teamcity
-github gitlab bitbucket gitea
-aws gcp azure heroku vercel netlify fly.io hetzner digitalocean
-cloudfront cloudflare fastly akamai
-terraform pulumi cloudformation opentofu cdk
-docker podman
-nginx caddy apache traefik haproxy envoy
-react vue svelte angular preact
-redux zustand mobx jotai recoil
-tailwind styled-components sass scss bootstrap
-django flask fastapi rails laravel fastify nestjs
-prisma drizzle typeorm sequelize knex
-flyway liquibase alembic
-pandas polars
-pytorch tensorflow jax
-airflow dagster prefect
-looker metabase tableau superset
-sentry rollbar bugsnag
-datadog new_relic dynatrace
-pagerduty opsgenie
-auth0 okta keycloak cognito clerk
-stripe adyen braintree paypal
-sendgrid mailgun postmark ses
-jira linear trello asana youtrack
-confluence notion
-slack discord mattermost
-figma sketch
-python java kotlin rust golang typescript javascript ruby php scala elixir swift
-json yaml toml xml csv parquet avro protobuf msgpack flatbuffers
-grpc graphql soap
-bcrypt argon2 argon2id scrypt pbkdf2
-ubuntu debian alpine centos fedora
-camelcase snake_case kebab-case pascalcase
-uppercase lowercase
-tabs spaces
-semver calver
-little-endian big-endian
-utc cet est pst gmt local_time
-dollars cents euros
-seconds milliseconds microseconds nanoseconds
-monday tuesday wednesday thursday friday saturday sunday
-january february march april june july august september october november december
-red orange yellow green teal blue purple pink grey
-mit apache-2.0 gpl agpl bsd mpl
-manually automatically
-true false
-single double
-long short brief verbose concise detailed
-english german french spanish russian chinese japanese
-""")
-# Of these a project may well have several.
-SHARED_RIVALS = frozenset(
-    f"like {group}" for group in listed("python json postgres aws ubuntu grpc red monday january english seconds")
-)
-
 # What tells two subjects of one sort apart.
 QUALIFIERS = stemmed(
     groups("""
@@ -125,9 +50,7 @@ light dark
 """)
 )
 
-SYNONYMS = {
-    word: group
-    for word, group in groups("""
+SYNONYMS = groups("""
 production prod
 development dev
 database db databases dbs
@@ -185,8 +108,7 @@ thursday thursdays
 friday fridays
 saturday saturdays
 sunday sundays
-""").items()
-}
+""")
 
 AUXILIARIES = listed("is are was were has have had must should shall can cannot may will do does did am")
 DETERMINERS = listed("the a an our my your their its this that these those each every all any some no")
@@ -216,19 +138,26 @@ prefer put raise read reduce refactor remove rename replace rerun restart revert
 split stop swap switch take tell treat try turn undo update upgrade use verify wrap write
 """)
 VERBS = ORDERS | listed("""
-accept answer authenticate belong bind block branch build cache call cap close come compile connect contain copy cost
-count default define depend deploy emit encode end exist expect expire expose fail fetch filter fire fit flush follow
-format handle happen hash hold host import include land last lead lint listen live load lock log maintain manage match
-mean merge name need offer own page paginate pass pin point poll post prefix process produce promise provide publish
-pull push query reach rebase receive refresh reject release render reply report require respond retry return review
-rotate save scale scrape serve share ship sign sit sort speak squash start stay store support sync tag talk target test
-throw time track train trigger validate version wait want win work
+accept act aim answer appear archive arrive assign assume attach authenticate begin belong bind block boot branch
+build bundle cache calculate call cap capture carry charge choose clear close collect come compile compress compute
+configure connect consume contain control copy cost count cover decide declare decode default define deliver deny
+depend deploy detect determine display download emit encode encrypt end enforce evict exclude execute exist expect
+expire export expose extend fail feed fetch filter fire fit flush follow format forward grant group handle happen hash
+hold host ignore import include index inherit insert issue join label land last launch lead limit link lint list
+listen live load lock log maintain manage map mark match mean measure meet merge mirror mock mount name need notify
+offer open order override own pack page paginate parse pass pay persist pick pin place play point poll post predict
+prefix print process produce promise prompt protect provide proxy publish pull purge push query queue reach rebase
+receive record redirect refresh register reject relay release rely remain render replicate reply report request
+require reserve reset reside resize resolve respond restrict retry return review roll rotate round route sample save
+scale scan schedule scrape search seed select serve share ship sign sit sleep sort speak specify spend squash start
+stay store stream submit suffix supply support sweep sync tag talk target terminate test throw time top touch track
+train transform translate triage trigger trust upload validate version wait want warn watch win work
 """)
 # The subject of these is the value: "Dana owns billing".
-ROLES = listed("owns maintains leads handles manages formats lints hosts")
+ROLES = listed("owns maintains leads triages handles manages formats lints hosts")
 # These take any number of objects, so a second one does not rule out the first.
 OPEN_VERBS = stems("""
-support include contain accept allow need require depend import export expose offer call send show display check
+support include contain accept allow need require depend import export expose offer call send show display print check
 validate cache log handle cover list test track install add has have
 """)
 # A number after one of these is a name.

@@ -18,7 +18,7 @@ def found(term: Term, parts: frozenset[str]) -> float:
 
 def _akin(one: str, other: str) -> bool:
     short, long = (one, other) if len(one) < len(other) else (other, one)
-    return len(short) > 3 and long.startswith(short) and short.isalpha()
+    return len(short) > 3 and len(long) - len(short) < 5 and long.startswith(short) and short.isalpha()
 
 
 def share(terms: Iterable[Term], parts: frozenset[str]) -> float:
@@ -47,6 +47,9 @@ class Pair:
     def rivals(self) -> list[tuple[Term, Term]]:
         """Values of one type, each given by one statement alone."""
         old, new = _own_values(self.old, self.new), _own_values(self.new, self.old)
+        if self.new.tone.announces and len(self.new.subject) == 1:
+            # "Sentry has taken over", but not "Memcached now listens on 11211" after "Redis listens on 6379".
+            new += missing((term for term in self.new.subject if term.word.type.startswith("like ")), self.old)
         return [(one, other) for one in old for other in new if self._compete(one, other)]
 
     def _compete(self, one: Term, other: Term) -> bool:

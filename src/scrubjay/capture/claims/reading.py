@@ -3,18 +3,20 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import dropwhile, groupby, takewhile
+from itertools import dropwhile, groupby, pairwise, takewhile
 
 from scrubjay.store.terms import stem
 
 from . import cues
 from .grammar import is_participle, is_past, verb_in
-from .lexicon import AUXILIARIES, OPEN_VERBS, PREPOSITIONS, QUALIFIERS, RIVALS, ROLES, SUBORDINATORS, SYNONYMS, listed
+from .lexicon import AUXILIARIES, OPEN_VERBS, ORDERS, PREPOSITIONS, QUALIFIERS, ROLES, SUBORDINATORS, SYNONYMS, listed
+from .rivals import RIVALS
 from .words import Word, spelled_out, words_in
 
 BREAKS = frozenset(",;:()—–.!-，、；。")
 LIMITS = listed("than exceed over above under below beyond")
 VERSIONED = listed("node go ios android kubernetes").union(RIVALS)
+CONDITIONS = SUBORDINATORS - listed("that before after")
 HELPERS = AUXILIARIES | listed("be been not never")
 CUES = [cues.CORRECTION, cues.CHANGE, cues.UNSPACED_CHANGE, cues.REMINDER, cues.REPORTING]
 
@@ -54,18 +56,19 @@ class Reading:
         self.keys = {term.word.key for term in self.terms}
         self.main = _main_clause(self.terms)
 
-        frame = _frame(self.main)
+        frame = Frame([]) if self.tone.foreign else _frame(self.main)
         self.subject, self.verb, self.inverted = frame.subject, frame.verb, frame.inverted
         self.verb_stem = stem(SYNONYMS.get(self.verb, self.verb))
         self.open_ended = self.verb_stem in OPEN_VERBS and not is_participle(self.verb)
         self.slot = _slot(self.main, self.verb)
 
         self.topic = self.subject or _topic(self.main) or _topic(self.terms)
-        self.scope = _scope(self.main)
+        self.objects = _objects(self.main)
+        self.scope = [term for term, preposition in self.objects.items() if _is_scope(term, preposition)]
         self.successor = _successor(self.main)
         self.rest = [term for term in self.content if term not in self.subject]
         self.values = [term for term in self.content if self._is_value(term)]
-        self.negative = any(term.denied for term in self.main if term.counts)
+        self.negative = any(term.denied for term in _before_conditions(self.main) if term.counts)
 
     def beside(self, term: Term, step: int) -> Term | None:
         at = self.terms.index(term) + step
@@ -92,7 +95,7 @@ def _terms(text: str) -> list[Term]:
     retired, denied = _covered(text, cues.RETIRING, "span"), _covered(text, cues.DENYING, "span")
     terms, clause = [], 0
     for at, written, word in words_in(text):
-        if written in BREAKS and not (written == "-" and text[at + 1 : at + 2].isdigit()):
+        if written in BREAKS:
             clause += 1
         else:
             terms.append(Term(word, written, clause, at in cued, at in retired, at in denied and at not in retired))
@@ -142,8 +145,16 @@ def _changed_thing(actor: list[Term], after: list[Term]) -> list[Term]:
 
 def _topic(clause: list[Term]) -> list[Term]:
     """What an order, or a statement about "us", concerns."""
-    head = takewhile(lambda term: term.written not in SUBORDINATORS - {"that", "before", "after"}, clause)
+    head = _before_conditions(clause)
     return [term for term in head if term.counts and not term.word.type and not (term.word.named and term.retired)]
+
+
+def _before_conditions(clause: list[Term]) -> list[Term]:
+    """Also before a purpose: "to get faster builds"."""
+    for at, (term, following) in enumerate(pairwise(clause)):
+        if at and (term.written in CONDITIONS or (at > 3 and term.written == "to" and following.written in ORDERS)):
+            return clause[:at]
+    return clause
 
 
 def _slot(clause: list[Term], verb: str) -> str:
@@ -153,17 +164,21 @@ def _slot(clause: list[Term], verb: str) -> str:
     return following if following in PREPOSITIONS else ""
 
 
-def _scope(clause: list[Term]) -> list[Term]:
-    """What it holds for: "for caching", "in staging"."""
-    scope, preposition = [], ""
+def _objects(clause: list[Term]) -> dict[Term, str]:
+    """The words that follow a preposition, and are not values."""
+    objects, preposition = {}, ""
     for term in clause:
         if term.written in PREPOSITIONS:
             preposition = term.written
-        elif term.counts and not term.retired and not term.word.type:
-            qualifies = preposition in {"in", "on"} and not term.word.parts.isdisjoint(QUALIFIERS)
-            if qualifies or preposition == "for":
-                scope.append(term)
-    return scope
+        elif preposition and term.counts and not term.word.type:
+            objects[term] = preposition
+    return objects
+
+
+def _is_scope(term: Term, preposition: str) -> bool:
+    """What a statement holds for: "for caching", "in staging"."""
+    qualifies = preposition in {"in", "on"} and not term.word.parts.isdisjoint(QUALIFIERS)
+    return not term.retired and (qualifies or preposition == "for")
 
 
 def _successor(clause: list[Term]) -> list[Term]:

@@ -6,9 +6,10 @@ from scrubjay.search.sameness import says_the_same
 
 from . import cues
 from .grammar import is_participle
-from .lexicon import ATTRIBUTES, SHARED_RIVALS, listed
+from .lexicon import ATTRIBUTES, listed
 from .pair import Pair
 from .reading import Reading, Term
+from .rivals import SHARED_RIVALS
 
 Verdict = Literal["replaces", "conflicts", "repeats"]
 
@@ -39,12 +40,12 @@ def twin_verdict(pair: Pair) -> Verdict | None:
     if any(term.retired for term in old + new):
         return None
     if pair.old.tone.foreign or pair.new.tone.foreign:
-        return _foreign_verdict(was, now, old[:start], old[len(old) - end :])
+        return _foreign_verdict(pair.old, was, now)
     if any(term in pair.old.subject for term in was) or any(term in pair.new.subject for term in now):
         return None
     if any(one in was and other in now for one, other in pair.rivals):
         return _typed_verdict(pair, was, now)
-    return _untyped_verdict(pair, was, now, old[:start], last=end == 0)
+    return _untyped_verdict(pair, was, now, old[:start], following=end)
 
 
 def _said(reading: Reading) -> list[Term]:
@@ -61,19 +62,16 @@ def _common(one: list[Term], other: list[Term]) -> int:
     return next((at for at, (left, right) in enumerate(both) if left != right), min(len(one), len(other)))
 
 
-def _foreign_verdict(was: list[Term], now: list[Term], before: list[Term], after: list[Term]) -> Verdict | None:
-    """With no grammar to go by, the subject is taken to come first."""
+def _foreign_verdict(old: Reading, was: list[Term], now: list[Term]) -> Verdict | None:
+    """With no grammar to go by, the subject is taken to come before the verb, and the value after it."""
     types = {term.word.type for term in was + now}
-    if len(types) > 1 or types & {"", "label"} or "not" in _keys(before + after):
+    if len(types) > 1 or types & {"", "label"} or "not" in _keys(old.terms):
         return None
+    before, after = old.terms[: old.terms.index(was[0])], old.terms[old.terms.index(was[-1]) + 1 :]
     lead, tail = (sum(term.counts for term in terms) for terms in (before, after))
-    if lead <= tail or not cues.FOREIGN_STATEMENT.search(_written(before + was)):
+    if lead <= tail and not cues.FOREIGN_VERB.search(" ".join(term.written for term in before)):
         return None
     return "conflicts" if types & SHARED_RIVALS and lead < 3 else "replaces"
-
-
-def _written(terms: list[Term]) -> str:
-    return " ".join(term.written for term in terms)
 
 
 def _typed_verdict(pair: Pair, was: list[Term], now: list[Term]) -> Verdict | None:
@@ -88,7 +86,9 @@ def _typed_verdict(pair: Pair, was: list[Term], now: list[Term]) -> Verdict | No
     return "conflicts" if unplaced and value.word.type in SHARED_RIVALS else "replaces"
 
 
-def _untyped_verdict(pair: Pair, was: list[Term], now: list[Term], before: list[Term], last: bool) -> Verdict | None:
+def _untyped_verdict(
+    pair: Pair, was: list[Term], now: list[Term], before: list[Term], following: int
+) -> Verdict | None:
     old, new = pair.old, pair.new
     if old.negative or new.negative or old.verb_stem != new.verb_stem or new.open_ended:
         return None
@@ -99,9 +99,9 @@ def _untyped_verdict(pair: Pair, was: list[Term], now: list[Term], before: list[
         one_at_a_time = (
             names or new.verb in {"called", "named"} or (_is_attribute(new) and not is_participle(now[0].written))
         )
-        return "replaces" if last and new.subject and one_at_a_time else None
-    placed = bool(before) and before[-1].written in PLACING and last
-    if placed and (new.tone.announces or (names and new.subject)):
+        return "replaces" if not following and new.subject and one_at_a_time else None
+    placed = bool(before) and before[-1].written in PLACING and following < 2
+    if placed and (new.tone.announces or (names and new.subject and not following)):
         return "replaces"
     return "replaces" if new.inverted and (new.tone.announces or new.verb == "is") else None
 

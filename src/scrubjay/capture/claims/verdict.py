@@ -8,7 +8,7 @@ from .twins import Verdict, repeats, twin_verdict
 from .weights import BY_MEANING, BY_WORDS
 
 # These are all in log-odds.
-REPLACES_BY_WORDS, REPLACES_BY_MEANING = 1.25, 0.5
+REPLACES_BY_WORDS, REPLACES_BY_MEANING = 1.25, 0.6
 CONFLICTS = -1.0
 # Outside this range by words alone, the model is not asked.
 HOPELESS, CERTAIN = -3.0, 5.0

@@ -6,7 +6,8 @@ from functools import lru_cache
 
 from scrubjay.store.terms import JOINT, OTHER_STOPS, UNSPACED, fold, stem
 
-from .lexicon import LABELS, LIGHT, RIVALS, SYNONYMS
+from .lexicon import LABELS, LIGHT, SYNONYMS
+from .rivals import RIVALS
 
 NUMBERS = dict(
     zip(
@@ -49,13 +50,14 @@ _TOKEN = re.compile(
       | (?P<amount>\d{{1,12}}(?:\.\d{{1,6}})?|{"|".join(NUMBERS)}|every|once\ (?:an?|per))
         (?:[ -]|(?<=\d))(?P<unit>{_UNIT})(?!{_LETTER})
       | (?P<phrase>{_PHRASES})\b
+      | \d++(?=-[a-z]{{3}})
       | \d{{1,3}}(?:,\d{{3}})++(?!\d)
       | (?:--|[~.]{{0,2}}/|[.\#@$])?{_LETTER}++(?:(?:://|[./:@=+-]){_LETTER}++)*+(?:\+\+\d*|://|/|\#)?
-      | [{UNSPACED}] | [,;:()—–，、；。<>=] | [.!](?!\S) | (?<=\s)-(?=\s) | -(?=\d)""",
+      | [{UNSPACED}] | [,;:()—–，、；。<>=] | [.!](?!\S) | (?<=\s)-(?=\s) | (?<!\S)-\d++(?:\.\d++)?""",
     re.VERBOSE | re.IGNORECASE,
 )
 _SHAPES = {
-    "number": re.compile(r"[v$]?\d[\d,]*(?:\.[\dx]+)*|\d+(?:\.\d+)?e-?\d+"),
+    "number": re.compile(r"[-v$]?\d[\d,]*(?:\.[\dx]+)*|\d+(?:\.\d+)?e-?\d+"),
     "date": re.compile(r"\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d+"),
     "colour": re.compile(r"#[\da-f]{6}|#[\da-f]{0,2}[a-f][\da-f]{0,2}"),
     "label": re.compile(r"#\d+"),
@@ -67,7 +69,9 @@ _SHAPES = {
 _CODE = re.compile(r"[_/=@]|\w\.\w|^--|^\.|[a-z][A-Z]|\d")
 _DIGITS = re.compile(r"\d[\d.]*")
 _PART = re.compile(r"[^\W_]+")
-_CONTRACTIONS = [
+# "Release branch: stable-7" is a statement, and "Passed: 12" is not.
+_SETTINGS = "branch|port|url|host|version|region|timeout|limit|cap|max|path|directory|owner|language|database|name"
+_SHORTHAND = [
     (re.compile(pattern, re.IGNORECASE), long)
     for pattern, long in [
         (r"\bcan(?:['’]?t|not)\b", "can not"),
@@ -78,8 +82,9 @@ _CONTRACTIONS = [
         (r"['’]ll\b", " will"),
         (r"\bi['’]?m\b(?<=['’]m)", "I am"),
         (r"\b(it|that|there|here|what|everything)['’]s\b", r"\1 is"),
-        (r"['’]s(?= been\b)", " has"),
+        (r"['’]s(?= (?:been|gone|moved|changed|now)\b)", " has"),
         (r"(?<!let)['’]s\b", ""),
+        (rf"^(?=[\w ]{{0,40}}\b(?:{_SETTINGS})\b)([\w ]{{3,60}}): (?=\S+(?: \w+)?$)", r"\1 is "),
     ]
 ]
 
@@ -88,14 +93,14 @@ _CONTRACTIONS = [
 class Word:
     text: str  # Folded, and in the form that its synonyms share
     key: str  # The same for two spellings of one word or one value
-    parts: frozenset[str]  # The stems within it. None, if it says nothing of its own.
+    parts: frozenset[str]  # The stems within it. Empty, if it says nothing of its own.
     type: str = ""  # Two values of one type are alternatives
     named: bool = False
 
 
 def spelled_out(text: str) -> str:
-    for contraction, long in _CONTRACTIONS:
-        text = contraction.sub(long, text)
+    for short, long in _SHORTHAND:
+        text = short.sub(long, text)
     return text
 
 
@@ -139,7 +144,8 @@ def _word(written: str, first: bool, group: str | None) -> Word:
     sort = _type_of(text)
     if sort == "number":
         return _value(text, text.lstrip("v$").replace(",", ""), sort)
-    named = group == "code" or bool(_CODE.search(written)) or (not first and written[0].isupper() and text not in LIGHT)
+    capital = not first and written[0].isupper() and (text not in LIGHT or text == "a")
+    named = capital or group == "code" or bool(_CODE.search(written))
     light = not named and (text in LIGHT or text in OTHER_STOPS)
     parts = frozenset() if light else _parts(text if text != fold(written) else written)
     return Word(
