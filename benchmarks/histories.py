@@ -5,10 +5,11 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-from harness import Prose
+from harness import Prose, timed
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from opencode_databases import OpenCode1, Tool, shell
+from support import git
 
 
 def write_commits(folder, count):
@@ -22,6 +23,23 @@ def write_commits(folder, count):
             lines += [f"M 644 inline src/part{file // 50}/{prose.words[file]}.py", f"data {len(str(n))}", str(n)]
     subprocess.run(["git", "init", "-q", "-b", "main", folder], check=True)
     subprocess.run(["git", "-C", folder, "fast-import", "--quiet"], input="\n".join([*lines, ""]).encode(), check=True)
+
+
+def notes_across_branches(user, notes):
+    """Each about a file. Two thirds are saved on branches from far back, half of which are then squashed into main."""
+    git(user.work, "reset", "--hard")
+    files, times = git(user.work, "ls-tree", "-r", "--name-only", "main~9000").decode().split(), []
+    for at in range(0, len(notes), 10):
+        fate = ("main", "squashed", "left")[at // 10 % 3]
+        git(user.work, "checkout", *(["main"] if fate == "main" else ["-b", f"work-{at}", f"main~{40 * at}"]))
+        (user.work / f"work-{at}.py").write_text(f"work = {at}\n")
+        git(user.work, "add", "-A"), git(user.work, "commit", "-m", f"Work {at}")
+        saves = [{"text": note["note"], "files": [files[at + n]]} for n, note in enumerate(notes[at : at + 10])]
+        times += timed(lambda note: user.call("save", directory=str(user.work), **note), saves)
+        git(user.work, "checkout", "main")
+        if fate == "squashed":
+            git(user.work, "merge", "--squash", f"work-{at}"), git(user.work, "commit", "-m", "Squash")
+    return times
 
 
 def write_sessions(path, megabytes):

@@ -1,14 +1,15 @@
 """Speed and memory of a real worker, over HTTP.
 
-python benchmarks/speed.py [basics] [versus] [growth] [large] [million] [erasing] [commits] [sessions]
+python benchmarks/speed.py [basics] [versus] [growth] [large] [million] [erasing] [commits] [sessions] [flags]
 """
 
 import sys
 import time
+from collections import Counter
 from statistics import median
 
 from harness import DATA, Prose, new_user, read, spread, timed
-from histories import write_commits, write_sessions
+from histories import notes_across_branches, write_commits, write_sessions
 from versus import MemPalace
 
 QUESTIONS = [note["question"] for note in read(DATA / "notes.jsonl")]
@@ -136,6 +137,31 @@ def commits():
         print(f"import of 10,000 commits: {user.run('import', 'git', user.work):.1f} s")
 
 
+def flags():
+    """The same recalls, turn about: by folder, which compares with git, and by the project's name, which does not."""
+    with new_user() as user:
+        write_commits(user.work, 10_000)
+        user.start()
+        saves = notes_across_branches(user, read(DATA / "notes.jsonl"))
+        user.settle()
+        user.run("stop"), user.start(), user.settle()
+        here = lambda prompt: user.post("/api/context/inject", session="s", directory=str(user.work), prompt=prompt)  # noqa: E731
+        print("save in a repository:", spread(saves))
+        print(f"first recall, which reads the history: {timed(here, QUESTIONS[:1])[0]:.0f} ms")
+        for label in ("each asked for the first time", "again"):
+            turns = [(*timed(recalling(user, "work"), [each]), *timed(here, [each]), here(each)) for each in QUESTIONS]
+            added = [flagged - plain for plain, flagged, reply in turns if reply["text"]]
+            print(f"added to {len(added)} recalls that spoke, {label}: {spread(added)}")
+        print(
+            "flags:",
+            Counter(
+                flag
+                for note in user.call("audit", directory=str(user.work), limit=500)["stale"]
+                for flag in note["flags"]
+            ),
+        )
+
+
 def sessions():
     with new_user() as user:
         write_sessions(path := user.work / "opencode.db", megabytes=2000)
@@ -144,6 +170,8 @@ def sessions():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (basics, versus, growth, large, million, erasing, commits, sessions)}
+    parts = {
+        part.__name__: part for part in (basics, versus, growth, large, million, erasing, commits, sessions, flags)
+    }
     for name in sys.argv[1:] or ["basics", "growth", "large"]:
         parts[name]()

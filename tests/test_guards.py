@@ -1,16 +1,18 @@
 """Tool rules and warnings after an edit. The plugin runs in Node.js here, and no worker can start."""
 
 import json
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import configure, repository
+from support import configure, git, repository
 
 from scrubjay.opencode import Site
 from scrubjay.opencode.install import install_plugin
+from scrubjay.record import now
 from scrubjay.settings import Settings, SettingsFile
 
 
@@ -136,3 +138,17 @@ ANY = st.recursive(
 def test_no_rule_breaks_the_settings_or_its_neighbour(rule):
     settings = Settings.model_validate({"toolRedirectRules": [rule, {"tool": "grep"}]})
     assert settings.tool_redirect_rules[1].tool == "grep" and len(settings.rule_faults) <= 1
+
+
+def test_a_guard_holds_in_its_own_project_and_its_worktrees(run, shop, keyword_memory, tmp_path):
+    shutil.rmtree(shop)
+    git(main := repository(tmp_path / "main"), "worktree", "add", "-b", "work", shop)
+    keyword_memory.save("Use pnpm, never npm.", kind="rule", directory=main)
+    keyword_memory.save("Never use yarn.", kind="rule", directory=repository(tmp_path / "other"))
+    keyword_memory.save("Never touch generated/.", kind="rule", scope="user", project="third")
+    keyword_memory.catch_up()
+    keyword_memory.review(approve=[each.id for each in keyword_memory.review()])
+    commands = [("bash", {"command": each}) for each in ("npm install", "pnpm install", "grep npm README.md", "yarn")]
+    npm, *others, write = run(*commands, ("write", {"filePath": "generated/a.txt"}))["told"]
+    assert f'On {now().astimezone():%Y-%m-%d} the user said: "Use pnpm, never npm."' in npm
+    assert others == [""] * 3 and "Never touch generated/." in write

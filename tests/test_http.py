@@ -248,7 +248,7 @@ def test_events_are_for_one_session_and_hold_no_text(worker, host, project):
     with events(worker, session) as heard:
         assert heard.next() == (
             "badge",
-            {"sessionId": session, "label": "MEM quiet", "found": 0, "cited": 0, "fail": 0, "skip": 0},
+            {"sessionId": session, "label": "MEM quiet", "found": 0, "cited": 0, "fail": 0, "skip": 0, "review": 0},
         )
         for asking in ("another", session):
             worker.post(

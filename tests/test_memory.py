@@ -34,7 +34,7 @@ def test_a_note_is_found_at_once_and_after_reopening(memory, home):
 
 def test_once_embedded_a_note_is_found_by_meaning(memory):
     record = memory.save("Our automobile needs new tyres.", project="shop")
-    assert memory.status().semantic and memory.status().pending == 1
+    assert memory.status().semantic and memory.status().pending == 2
     memory.catch_up()
     assert memory.status().pending == 0 and found(memory, "car wheels") == [record.id]
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
-from scrubjay.record import ID_ALPHABET, ID_LENGTH, Record
+from scrubjay.record import ID_ALPHABET, ID_LENGTH, Flag, Record
 
 Purpose = Literal["briefing", "recall", "search", "work", "warning"]
 
@@ -15,13 +15,24 @@ OPENING = re.compile(rf'<{TAG} kind="(\w+)">\n')
 CLOSING = f"</{TAG}>"
 LOOKALIKE = re.compile(rf"<(?=[\s/]{{0,20}}{TAG})", re.IGNORECASE)
 ENTRY = re.compile(rf"^- \[(\w{{{ID_LENGTH}}}) [^\]\n]*\](.*(?:\n  .*)*)", re.MULTILINE)
+WARNINGS: dict[Flag, str] = {
+    "changed": "its code has changed since",
+    "gone": "its code is gone",
+    "unmerged": "from an unmerged branch",
+    "reverted": "since reverted",
+    "superseded": "superseded",
+}
 
 
 def entry(record: Record, text: str) -> str:
     origin = "approved" if record.approved_at and record.origin != "user" else record.origin
+    origin = "user" if record.data.get("by") == "user" and record.origin == "inferred" else origin
     label = "commit" if record.kind == origin else f"{origin} {record.kind}"
-    outdated = ", superseded" if record.status == "superseded" else ""
-    return item(f"[{record.id} {record.happened_at:%Y-%m-%d} {label}{outdated}]", text)
+    return item(f"[{record.id} {record.happened_at:%Y-%m-%d} {label}{warnings(record.flags)}]", text)
+
+
+def warnings(flags: Iterable[Flag]) -> str:
+    return "".join(f", {WARNINGS[flag]}" for flag in flags)
 
 
 def item(label: str, text: str) -> str:

@@ -59,6 +59,7 @@ class Home:
         self.log = self.path / "worker.log"
         self.off = self.path / "scrubjay-off.json"
         self.policy = self.path / "scrubjay-policy.json"
+        self.guards = self.path / "scrubjay-guards.json"
         self.sites = self.path / "scrubjay-repositories.json"
         self.mcp_key = self.path / "scrubjay-mcp.key"
         self.warned = self.path / "scrubjay-warned"
@@ -66,7 +67,7 @@ class Home:
     def owned(self) -> list[Path]:
         """The files and folders that scrubjay wrote here. The user wrote the settings and the key."""
         named = [self.markers, self.worker, self.lock, self.pid, self.log, self.path / BACKUPS, self.path / DAMAGED]
-        named += [self.policy, self.sites, self.mcp_key, self.warned]
+        named += [self.policy, self.guards, self.sites, self.mcp_key, self.warned]
         found = [path for name in (self.database.name, self.off.name) for path in self.path.glob(f"{name}*")]
         return [path for path in named if path.exists()] + found
 

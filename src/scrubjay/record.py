@@ -10,6 +10,8 @@ Scope = Literal["project", "user"]
 Area = Literal["preferences", "workflow", "communication", "architecture", "decisions", "bugs", "setup"]
 Origin = Literal["user", "agent", "tool", "web", "commit", "inferred"]
 Status = Literal["active", "proposed", "superseded", "rejected", "erased"]
+Drift = Literal["changed", "gone", "unmerged", "reverted"]
+Flag = Literal[Drift, "superseded"]
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 KNOWLEDGE_KINDS: tuple[KnowledgeKind, ...] = get_args(KnowledgeKind)
@@ -40,6 +42,15 @@ def from_millis(millis: int) -> datetime:
     return EPOCH + timedelta(milliseconds=millis)
 
 
+@dataclass(frozen=True)
+class Anchor:
+    """A file, or a symbol in it, as it was when a record was made."""
+
+    path: str
+    symbol: str | None = None
+    digest: str | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Draft:
     """What a source knows about a record. It may still hold secrets."""
@@ -55,6 +66,10 @@ class Draft:
     importance: float | None = None
     tags: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
+    anchors: tuple[Anchor, ...] = ()
+    branch: str | None = None
+    revision: str | None = None
+    """The commit that was checked out."""
     data: dict[str, Any] = field(default_factory=dict)
     session: str | None = None
     turn: str | None = None
@@ -76,17 +91,22 @@ class Record(Draft):
     author: str | None = None
     shared: bool = False
     seq: int | None = None
-    branch: str | None = None
-    revision: str | None = None
     approved_at: datetime | None = None
     trashed_at: datetime | None = None
     valid_until: datetime | None = None
     used_at: datetime | None = None
     pinned_at: datetime | None = None
+    flags: tuple[Flag, ...] = ()
+    """Why it may be out of date for whoever asked. Never stored."""
 
     @property
     def is_users_word(self) -> bool:
         return self.origin == "user" or self.approved_at is not None
+
+    @property
+    def was_said_by_user(self) -> bool:
+        """Also true of their own sentence, where it was we who chose to keep it."""
+        return self.is_users_word or self.data.get("by") == "user"
 
     @property
     def is_in_sight(self) -> bool:

@@ -27,12 +27,12 @@ def host(request, user_folder, shop, home):
 
 @pytest.fixture
 def captured(keyword_memory, home):
-    """Catches up, and gives the records that are not in the trash."""
+    """Catches up, and gives the records that are not in the trash. Summaries have to be asked for."""
 
     def captured(kind=None):
         keyword_memory.catch_up()
-        records = everything(keyword_memory, home)
-        return [record for record in records if not record.trashed_at and kind in (None, record.kind)]
+        records = [record for record in everything(keyword_memory, home) if not record.trashed_at]
+        return [record for record in records if (record.kind == kind if kind else record.kind != "summary")]
 
     return captured
 

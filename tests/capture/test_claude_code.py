@@ -224,7 +224,13 @@ def test_an_import_keeps_nothing_private_and_knows_whose_words_are_whose(keyword
     session.reply("I logged in with x9Lq27vTz4mW and deployed it.")
     assert keyword_memory.import_from("claude-code", folder).faults == []
     kept = [(record.kind, record.origin) for record in everything(keyword_memory, home)]
-    assert kept == [("prompt", "user"), ("prompt", "agent"), ("run", "tool"), ("reply", "agent")]
+    assert kept == [
+        ("prompt", "user"),
+        ("prompt", "agent"),
+        ("run", "tool"),
+        ("reply", "agent"),
+        ("summary", "inferred"),
+    ]
     assert not files_holding(home, "quillfeather") and not files_holding(home, "x9Lq27vTz4mW")
 
 

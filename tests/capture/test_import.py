@@ -76,7 +76,7 @@ def test_only_the_users_lines_make_rules(load):
 def test_secrets_private_text_and_echoes_are_taken_out(load, home):
     first = {"role": "user", "text": f"Book it with {TOKEN} <private>at Zanzibarro</private>"}
     _, records = load(first, {"session": "s2"}, {"text": "Zanzibarro is booked.", "files": ["zanzibarro.txt"]})
-    assert records[-1].text == "[REDACTED] is booked."
+    assert records[-2].text == "[REDACTED] is booked." and records[-1].text.endswith("Done: [REDACTED] is booked.")
     assert not files_holding(home, "zanzibarro") and not files_holding(home, TOKEN[4:])
 
 

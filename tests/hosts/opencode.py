@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from hosts import offline
-from hosts.model import say, use
+from hosts.model import use
 from hosts.user import NODE_MODULES, SECONDS, wait_for
 
 PASSWORD = "for-tests"
@@ -183,9 +183,10 @@ class Session1(Session):
         )
         return [part["text"] for message in messages for part in message["parts"] if part.get("ignored")]
 
-    def plan(self, prompt, reply):
-        self.host.model.script([say(reply)])
+    def plan(self, prompt, *steps):
+        requests = self.host.model.script(steps)
         self.post("message", agent="plan", parts=[{"type": "text", "text": prompt}])
+        return requests
 
     def compact(self):
         self.post("summarize", providerID="mock", modelID="m")
@@ -217,10 +218,11 @@ class Session2(Session):
             each["payload"]["description"] for each in self.host.call("GET", f"/api/session/{self.id}/inbox")["data"]
         ]
 
-    def plan(self, prompt, reply):
+    def plan(self, prompt, *steps):
         self.post("agent", agent="plan")
-        self.ask_only(prompt, say(reply))
+        requests = self.ask_only(prompt, *steps)
         self.post("agent", agent="build")
+        return requests
 
     def compact(self):
         self.post("compact")

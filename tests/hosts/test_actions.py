@@ -84,7 +84,9 @@ def test_a_subagent_gets_its_own_recall(host):
 def test_the_work_in_hand_outlives_a_compaction(host):
     folder = host.user.repository()
     session = host.session(folder)
-    session.plan("Plan the refunds. <private>Zanzibarro</private>", "1. Add the ledger\n2. Ask Zanzibarro about it")
+    session.plan(
+        "Plan the refunds. <private>Zanzibarro</private>", say("1. Add the ledger\n2. Ask Zanzibarro about it")
+    )
     todos = [
         {"content": name, "status": status, "priority": "high"}
         for name, status in {"Draft schema": "completed", "Backfill rows": "in_progress"}.items()

@@ -25,8 +25,10 @@ def test_a_turn_is_captured(host):
         ("run", "tool"),
         ("run", "tool"),
         ("reply", "agent"),
+        ("summary", "inferred"),
     ]
-    prompt, failed, written, reply = records
+    prompt, failed, written, reply, summary = records
+    assert summary["text"] == "Asked: Please mend the build.\nDone: The build is mended.\nEdited: src/app.py"
     assert (prompt["text"], reply["text"]) == ("Please mend the build.", "The build is mended.")
     assert failed["text"].count("walnut") == 2
     assert failed["data"]["exit"] == 3

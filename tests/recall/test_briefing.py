@@ -63,7 +63,9 @@ def test_work_stopped_at_the_last_turn_with_substance_of_the_latest_other_sessio
             "U: Draw the warehouse map from the shelf list", "A: Drawn as SVG.", name="own", at=SPRING + timedelta(2)
         ),
     )
-    assert told(project.within("own")) == [line[3:] for line in LAST_TURN]
+    assert told(project.within("own"))[:2] == [line[3:] for line in LAST_TURN]
+    text = project.within("own").briefing().text
+    assert "inferred summary] Asked: Begin with the coupon table and its indexes\n</" in text
 
 
 def test_nothing_in_the_trash_is_told(memory):

@@ -15,6 +15,7 @@ from scrubjay.record import Draft, from_millis
 from scrubjay.repository import Place, log
 from scrubjay.repository.checkout import holds, inspect
 from scrubjay.repository.git import git
+from scrubjay.repository.worktrees import note_tips
 from scrubjay.store import Store
 
 SOURCE = "git"
@@ -45,6 +46,7 @@ def load_new(loader: Loader, place: Place, top: Path, known: Followed) -> None:
     """Commits from a time when the project or `autosaveEnabled` was off are never stored."""
     if loader.is_off(place) or (tips := log.tips(top)) == known.tips:
         return
+    note_tips(loader.store, place.project, top)
     # Another repository may have been put here, and nobody asked for its past.
     since = known.since if not known.tips or any(holds(top, tip) for tip in known.tips) else known.noted
     if loader.settings.autosave_enabled:
@@ -84,6 +86,7 @@ def draft_of(commit: log.Commit, user: str | None) -> Draft:
         origin="commit",
         source=SOURCE,
         ref=commit.hash,
+        revision=commit.hash,
         text=commit.message,
         files=commit.files or (),
         data={"own": True} if commit.email == user else {},

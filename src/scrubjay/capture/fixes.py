@@ -10,6 +10,7 @@ from difflib import SequenceMatcher
 
 from scrubjay import fence
 from scrubjay.capture.commands import Step, is_option, only_looks, steps_of
+from scrubjay.capture.filling import IMPORTANCE
 from scrubjay.capture.runs import EDITING, RunData
 from scrubjay.record import Draft, new_id
 
@@ -91,6 +92,7 @@ def fix(run: Draft, failed: str, worked: str, error: str) -> Draft:
         parent=run.id,
         kind="fix",
         area="setup",
+        importance=IMPORTANCE["fix"],
         origin="inferred",
         text=f"{title}.\nThe error was: {error}" if error else f"{title}.",
         data={"failed": failed, "worked": worked},

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from scrubjay.capture.verdict import without_verdict
 from scrubjay.privacy import Clean, Door, key_of
 from scrubjay.record import Draft, from_millis
 from scrubjay.repository import Place
+from scrubjay.repository.head import Head, head_of
 from scrubjay.store import Store
 
 
@@ -41,6 +43,7 @@ class Scribe:
                     turn=turn,
                     ref=ref,
                     happened_at=from_millis(message.time),
+                    **(self._position(message) if fields["kind"] != "run" else {}),
                     **fields,
                 )
                 yield from take_in(self.door, draft, self.source, ref)
@@ -48,6 +51,13 @@ class Scribe:
     def fixes(self, run: Draft, earlier: Sequence[Draft]) -> list[Clean]:
         fix = find_fix(run, earlier)
         return [self.door.admit(fix, "fix", *fix.data.values())] if fix else []
+
+    @cached_property
+    def head(self) -> Head | None:
+        return head_of(self.place.top)
+
+    def _position(self, message: Message) -> dict[str, Any]:
+        return self.head.at(message.time / 1000)._asdict() if self.head else {}
 
     def _fields(self, message: Message, part: Text | runs.Call) -> dict[str, Any] | None:
         if message.agent == runs.READER:

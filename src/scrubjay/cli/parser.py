@@ -5,7 +5,19 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn, get_args
 
-from scrubjay.cli import backups, doctor, forgetting, history, projects, records, review, setup, uninstall, worker
+from scrubjay.cli import (
+    backups,
+    doctor,
+    forgetting,
+    history,
+    projects,
+    records,
+    review,
+    setup,
+    truth,
+    uninstall,
+    worker,
+)
 from scrubjay.cli.output import warn
 from scrubjay.record import KINDS, KNOWLEDGE_KINDS, Area, Scope
 from scrubjay.version import __version__
@@ -93,7 +105,7 @@ COMMANDS: dict[str, tuple[Callable[..., None], list[Option]]] = {
         [
             option("text", "what to remember", nargs="+"),
             option("--title", "a short heading"),
-            choice("--kind", "a rule or a preference is given to every session", KNOWLEDGE_KINDS, "fact"),
+            choice("--kind", "a rule or a preference is given to every session", KNOWLEDGE_KINDS),
             choice("--scope", "every project sees what is the user's", get_args(Scope), "project"),
             option("--tag", "a label to filter by; can be repeated", **TAGS),
             option(
@@ -111,6 +123,18 @@ COMMANDS: dict[str, tuple[Callable[..., None], list[Option]]] = {
             option("ids", "of the proposals", nargs="*"),
             PROJECT,
             option("--all", "of every project", dest="everywhere", action="store_true"),
+        ],
+    ),
+    "audit": (
+        truth.audit,
+        [option("--limit", "the most of each sort (%(default)s)", type=int, default=50), PROJECT, JSON],
+    ),
+    "guards": (
+        truth.guards,
+        [
+            option("action", "%(choices)s", choices=("list", "lift"), nargs="?", default="list"),
+            option("ids", "of the guards to lift", nargs="*"),
+            PROJECT,
         ],
     ),
     "forget": (forgetting.forget, [IDS, HARD, YES]),

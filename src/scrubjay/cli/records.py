@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from scrubjay import fence
 from scrubjay.cli.output import counted, harmless
 from scrubjay.home import Home
 
@@ -21,7 +22,8 @@ def search(query: list[str], project: str | None, as_json: bool, **filters: Any)
         print(json.dumps(hits, indent=2))
         return
     for hit in hits:
-        print(f"{hit['id']}  {hit['happened_at'][:10]}  {hit['kind']}  {harmless(hit['title'] or '')}".rstrip())
+        kind = hit["kind"] + fence.warnings(hit["flags"])
+        print(f"{hit['id']}  {hit['happened_at'][:10]}  {kind}  {harmless(hit['title'] or '')}".rstrip())
         print(*(f"  {harmless(line)}" for line in hit["snippet"].splitlines() if line.strip()), sep="\n")
     if not hits:
         print("Nothing matches.", file=sys.stderr)

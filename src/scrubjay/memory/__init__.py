@@ -6,6 +6,7 @@ from typing import Self
 from scrubjay.capture import commits
 from scrubjay.errors import BadSettings
 from scrubjay.home import Home
+from scrubjay.memory.auditing import Auditing
 from scrubjay.memory.base import Caller, Folder
 from scrubjay.memory.finding import Finding
 from scrubjay.memory.history import History
@@ -19,7 +20,7 @@ from scrubjay.upkeep.embed import embed_some
 __all__ = ["Caller", "Memory"]
 
 
-class Memory(Keeping, Finding, History, Projects, Reviewing, Standing):
+class Memory(Auditing, Keeping, Finding, History, Projects, Reviewing, Standing):
     """All that one user's scrubjay remembers. Threads may share it, and a worker may be running beside it.
 
     Where a method takes `project` (a name) or `directory` (any folder of a checkout), give one or neither. With
@@ -38,6 +39,7 @@ class Memory(Keeping, Finding, History, Projects, Reviewing, Standing):
         return memory
 
     def close(self) -> None:
+        self._worktrees.threads.shutdown(cancel_futures=True)
         self._keeper.close()
         self._store.close()
 
@@ -52,8 +54,9 @@ class Memory(Keeping, Finding, History, Projects, Reviewing, Standing):
         self._sync.run()
         self._follow_commits()
         self._expire()
-        while self._scrub_some() or self._notice_some() or self._embed_some():
+        while self._scrub_some() or self._notice_some() or self._embed_some() or self._compare_some():
             pass
+        self._publish_guards()
 
     def backup(self) -> Path:
         """Check the database, and copy it. A running worker does this once a day."""
@@ -74,7 +77,9 @@ class Memory(Keeping, Finding, History, Projects, Reviewing, Standing):
 
     def _scrub_some(self) -> bool:
         self._searcher.give_way()
-        return self._scrubber.step(self._settings())
+        if has_scrubbed := self._scrubber.step(self._settings()):
+            self._publish_guards()
+        return has_scrubbed
 
     def _expire(self) -> None:
         chores.expire(self._store, self._settings())

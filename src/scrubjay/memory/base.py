@@ -6,21 +6,27 @@ from pathlib import Path
 from typing import Any, get_args
 
 from scrubjay import fence
+from scrubjay.capture import guards
 from scrubjay.capture.off import OffFile
 from scrubjay.capture.opencode.sync import Sync
+from scrubjay.capture.summary import sessions_of, summarise
 from scrubjay.embedding import Keeper
 from scrubjay.errors import BadInput, BadSettings, NotAllowed, NotFound
 from scrubjay.home import Home
 from scrubjay.privacy import Door, well_formed
 from scrubjay.recall.context import InView
+from scrubjay.recall.currency import Currency
 from scrubjay.record import Origin, Record
 from scrubjay.repository import Locator, Place
+from scrubjay.repository.worktrees import Inquiry, Worktrees
 from scrubjay.search import Searcher
 from scrubjay.settings import PROJECT_VARIABLE, SESSION_VARIABLE, VARIABLES, Settings, SettingsFile, pick
 from scrubjay.store import Project, Store
 from scrubjay.upkeep.scrub import Scrubber
 
 Folder = str | os.PathLike[str]
+
+GIT_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,7 @@ class Base:
         self._caller = Caller("agent" if environ.get(SESSION_VARIABLE) else "user")
         self._store = Store(home.database)
         self._locator = Locator(self._store)
+        self._worktrees = Worktrees(self._store)
         self._keeper = Keeper(home.embedding_key)
         self._searcher = Searcher(self._store, self._keeper)
         self._off = OffFile(home.off, self._store)
@@ -76,6 +83,18 @@ class Base:
 
     def _door(self) -> Door:
         return self._caller.door or Door(self._settings())
+
+    def _currency(self, place: Place, seconds: float = GIT_SECONDS) -> Currency:
+        return Currency(self._store, Inquiry(self._worktrees, place, seconds))
+
+    def _publish_guards(self) -> None:
+        guards.publish(self._store, self._home.guards)
+
+    def _follow(self, ids: Sequence[str]) -> None:
+        """After these were trashed, restored, approved or rejected."""
+        self._store.versions.follow(ids)
+        summarise(self._store, self._door(), sessions_of(self._store, self._store.records.get(ids)), only_anew=True)
+        self._publish_guards()
 
     def _place(self, project: str | None, directory: Folder | None) -> Place:
         place = self._locate(project, directory)

@@ -1,12 +1,14 @@
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date, datetime
+from functools import partial
 
-from scrubjay import fence
 from scrubjay.errors import BadInput
 from scrubjay.memory.base import Base, Folder, check, listed
 from scrubjay.privacy import well_formed
 from scrubjay.recall.briefing import briefing
 from scrubjay.recall.context import Context, InView
+from scrubjay.recall.currency import Currency, first
 from scrubjay.recall.prompt import Recaller
 from scrubjay.recall.why import Explanation, explain
 from scrubjay.record import Area, Kind, Record, Scope
@@ -17,7 +19,7 @@ from scrubjay.search.timeline import around_record, around_time
 from scrubjay.store import Filter
 from scrubjay.store.traces import Trace
 
-MAX_QUERY_CHARS = 6_000
+MAX_QUERY_CHARS, MIN_RANKED, SUMMARY_HITS = 6_000, 10, 5
 
 
 class Finding(Base):
@@ -58,10 +60,26 @@ class Finding(Base):
             since=span_of(since)[0] if since else None,
             before=span_of(until)[1] if until else None,
         )
+        currency = self._currency(place)
         if kind and not query.strip():
-            newest = self._store.records.newest(filter, limit)
-            return [Hit(record, 0, fence.shorten(record.text, fence.SNIPPET_CHARS)) for record in newest]
-        return self._searcher.search(self._query(query), filter, limit, self._settings().recency_window_days)
+            return list(map(Hit.of, currency.marked(self._store.records.newest(filter, limit))))
+        # A few more, which a flagged hit may fall behind.
+        search = partial(self._searcher.search, self._query(query), recency_days=self._settings().recency_window_days)
+        hits = search(filter, max(limit, MIN_RANKED))
+        if kind == "summary":
+            hits += self._summaries(filter, search(replace(filter, kinds=()), SUMMARY_HITS * limit))
+        return first(currency.ranked(hits, lambda record: self._store.records.passes(filter, record.id)), limit)
+
+    def _summaries(self, filter: Filter, hits: list[Hit]) -> list[Hit]:
+        """A session's summary is found by anything in that session."""
+        best = {hit.record.session: hit.score for hit in reversed(hits) if hit.record.session}
+        found = (self._store.sessions.summary(filter.project, session) for session in best)
+        summaries = [Hit(each, best[each.session or ""], each.text) for each in found if each and each.is_in_sight]
+        return sorted(summaries, key=lambda hit: -hit.score)
+
+    def flagged(self, records: Sequence[Record], *, directory: Folder | None = None) -> list[Record]:
+        """The same, with `flags` that say how this checkout has moved on from each."""
+        return self._currency(self._place(None, directory)).marked(records)
 
     def timeline(
         self,
@@ -104,8 +122,8 @@ class Finding(Base):
     def context(self, query: str = "", *, project: str | None = None, directory: Folder | None = None) -> Context:
         """The briefing, and what would be recalled for this task. A session is not given what it can see already."""
         place, view = self._place(project, directory), self._caller.view or InView(self._caller.session)
-        first = Context() if view.briefed else self._briefing(place, view)
-        return first + self._recall(place, query, view.showing(first.text)) if query.strip() else first
+        told = Context() if view.briefed else self._briefing(place, view)
+        return told + self._recall(place, query, view.showing(told.text)) if query.strip() else told
 
     def why(
         self,
@@ -132,23 +150,30 @@ class Finding(Base):
     def _query(self, text: str) -> Query:
         return Query(self._door().scrub_ends(text, MAX_QUERY_CHARS))
 
-    def _briefing(self, place: Place, view: InView, compacted: bool = False) -> Context:
+    def _briefing(
+        self, place: Place, view: InView, compacted: bool = False, currency: Currency | None = None
+    ) -> Context:
         if self._is_off(place, view.session):
             return Context()
         settings = self._settings()
-        context = briefing(self._store, place.project, view, settings, compacted)
+        context = briefing(currency or self._currency(place), place.project, view, settings, compacted)
         if context.text:
             reason = "Spoke: the session had no briefing in view."
             self._note_trace(place, Trace(view.session, "briefing", reason, context.tokens, context.ids))
         return context
 
-    def _recall(self, place: Place, prompt: str, view: InView) -> Context:
-        context, trace = self._consider(place, prompt, view)
+    def _recall(self, place: Place, prompt: str, view: InView, currency: Currency | None = None) -> Context:
+        context, trace = self._consider(place, prompt, view, currency)
         if not self._is_off(place, view.session):
             self._note_trace(place, trace)
         return context
 
-    def _consider(self, place: Place, prompt: str, view: InView) -> tuple[Context, Trace]:
+    def _consider(
+        self, place: Place, prompt: str, view: InView, currency: Currency | None = None
+    ) -> tuple[Context, Trace]:
         if self._is_off(place, view.session):
             return Context(), Trace(view.session, "recall", "Silent: memory is off here. Run `scrubjay on`.", 0, ())
-        return Recaller(self._store, self._searcher, place.project, view, self._settings()).recall(self._query(prompt))
+        return self._recaller(place, view, currency or self._currency(place)).recall(self._query(prompt))
+
+    def _recaller(self, place: Place, view: InView, currency: Currency) -> Recaller:
+        return Recaller(self._store, self._searcher, place.project, view, self._settings(), currency)

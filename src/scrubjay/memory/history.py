@@ -16,7 +16,7 @@ from scrubjay.memory.base import Base, Folder, check
 from scrubjay.repository import Place
 from scrubjay.repository.checkout import nearest_git
 from scrubjay.settings import PROJECT_VARIABLE
-from scrubjay.upkeep import notice
+from scrubjay.upkeep import notice, supersede
 
 Source = Literal["jsonl", "markdown", "git", "opencode", "claude-code", "codex"]
 Progress = Callable[[Imported], None]
@@ -69,7 +69,8 @@ class History(Base):
             raise BadInput(f"Erasing could not reach an export in {self._home.path}. Choose another folder.")
         if target.exists() and not target.is_file():
             raise BadInput(f"{target} is not a file. Give a file's name, such as memory.jsonl.")
-        self._notice_all()
+        while self._notice_some() or self._compare_some():
+            pass
         try:
             with replacing(target) as file:
                 for line in export_lines(self._store, self._off):
@@ -129,15 +130,15 @@ class History(Base):
         if self._settings() != settings:
             self._scrubber.doubt(settings)
         # So that a short history's rules hold at once. A long one's are left to the worker.
-        if self._store.jobs.count_due("notice") <= NOTICED_AT_ONCE:
-            self._notice_all()
-
-    def _notice_all(self) -> None:
-        while self._notice_some():
+        while self._store.jobs.count_due("notice") <= NOTICED_AT_ONCE and self._notice_some():
             pass
+        self._publish_guards()
 
     def _notice_some(self) -> bool:
-        return notice.notice_some(self._store, self._door(), self._searcher.give_way)
+        return notice.notice_some(self._store, self._settings(), self._searcher.give_way)
+
+    def _compare_some(self) -> bool:
+        return supersede.compare_some(self._store, self._searcher, self._keeper.embedder, self._settings())
 
 
 def top_of(folder: Path) -> Path:

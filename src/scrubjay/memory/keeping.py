@@ -1,14 +1,20 @@
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from scrubjay.capture.bans import bans_in
+from scrubjay.capture.filling import filled
+from scrubjay.capture.guards import guarding
+from scrubjay.capture.noticing import kind_of
+from scrubjay.capture.subjects import concepts_in
 from scrubjay.errors import BadInput
 from scrubjay.memory.base import Base, Folder, check, listed
 from scrubjay.privacy import MAX_CHARS, Clean, well_formed
 from scrubjay.record import KNOWLEDGE_KINDS, STANDING_KINDS, Area, Draft, KnowledgeKind, Record, Scope
 from scrubjay.repository import Place
+from scrubjay.repository.head import Head, Position, head_of
 from scrubjay.search.sameness import says_the_same
 
 NEEDS_APPROVAL = "That change needs the user's approval. Save it as a new note, which they will review."
@@ -29,7 +35,7 @@ class Keeping(Base):
         text: str,
         *,
         title: str | None = None,
-        kind: KnowledgeKind = "fact",
+        kind: KnowledgeKind | None = None,
         scope: Scope = "project",
         files: Sequence[str] = (),
         area: Area | None = None,
@@ -40,20 +46,22 @@ class Keeping(Base):
     ) -> Record:
         """Returns the record as it was stored, without secrets. It is on the disk and can be found.
 
+        What is left out is filled in from the text, though it is never made a rule or a preference unasked.
         An agent's rule or preference is only proposed, and so is all that it saves under `saveMode: review-queue`.
         """
         place = self._place(project, directory)
         note = self._note(place, directory, text, title, kind, scope, files, area, tags, importance)
-        return self._keep(place, [note])[0]
+        return self._keep(place, [self._admit(place, stamped(note, head_of(place.top), place.top))])[0]
 
     def save_batch(
         self, records: Sequence[Mapping[str, Any]], *, project: str | None = None, directory: Folder | None = None
     ) -> list[Record]:
         """Each has the arguments of `save`. All are stored, or none."""
         place, notes = self._place(project, directory), []
+        head = head_of(place.top)
         for number, fields in enumerate(records):
             try:
-                notes.append(self._note(place, directory, **fields))
+                notes.append(self._admit(place, stamped(self._note(place, directory, **fields), head, place.top)))
             except BadInput as error:
                 raise BadInput(f"records.{number}: {error} None was saved.") from error
         return self._keep(place, notes)
@@ -63,22 +71,22 @@ class Keeping(Base):
         old = self._whole([id])[0]
         if old.kind not in KNOWLEDGE_KINDS or old.project is None:
             raise BadInput(f"{id} is a {old.kind}, which is history and stays as it was. Save a note instead.")
-        if not self.is_for_a_person and old.is_users_word:
+        if not self.is_for_a_person and old.was_said_by_user:
             raise BadInput(f"{id} is the user's own word, and only they can change it. Save a note, and tell them.")
         if not self.is_for_a_person and old.status == "proposed":
             raise BadInput(NEEDS_APPROVAL)
         if not (changes := {name: value for name, value in changes.items() if value is not None}):
             raise BadInput(f"Say what to change: give any of {', '.join(NOTE_FIELDS)}.")
-        # Relative paths are the project's own, so the old ones come out as they went in.
-        here = self._place(None, directory) if directory and "files" in changes else None
+        here = self._place(None, directory) if directory else None
         place = here if here and here.project.name == old.project else Place(self._existing(old.project))
-        note = self._note(place, directory, **{name: getattr(old, name) for name in NOTE_FIELDS} | changes)
+        note = self._admit(place, self._revised(old, changes, place, directory))
         if not self.is_for_a_person and note.draft.status == "proposed":
             raise BadInput(NEEDS_APPROVAL)
         with self._searcher.urgent():
             self._store.versions.revise(place.project, old.id, note)
         if old.status == "proposed":
             self._store.proposals.settle([note.draft.id], [])
+        self._follow([old.id])
         return self.get([note.draft.id])[0]
 
     def forget(self, ids: Sequence[str], *, hard: bool = False, dry_run: bool = False) -> Forgotten:
@@ -112,10 +120,15 @@ class Keeping(Base):
         return self._erase(numbers, dry_run) if hard else self._trash(self._store.records.ids(numbers), dry_run)
 
     def restore(self, ids: Sequence[str]) -> None:
+        """From the trash. One that is not there, but was superseded by a correction, holds again beside that."""
         records = self._whole(ids)
-        if any(record.is_users_word for record in records):
+        if any(record.was_said_by_user for record in records):
             self._for_a_person("restore the user's own words, since that would make them hold again")
-        self._store.records.restore(self._store.versions.with_earlier([record.id for record in records]))
+        if superseded := [each.id for each in records if each.status == "superseded" and not each.trashed_at]:
+            self._for_a_person("undo a correction")
+            self._store.versions.reinstate(superseded)
+        self._store.records.restore(known := self._store.versions.with_earlier([record.id for record in records]))
+        self._follow(self._store.records.with_twins(known))
 
     def trash(self, *, limit: int = 100, project: str | None = None, directory: Folder | None = None) -> list[Record]:
         """What can still be restored, most lately trashed first."""
@@ -132,13 +145,13 @@ class Keeping(Base):
         directory: Folder | None,
         text: str,
         title: str | None = None,
-        kind: KnowledgeKind = "fact",
+        kind: KnowledgeKind | None = None,
         scope: Scope = "project",
         files: Sequence[str] = (),
         area: Area | None = None,
         tags: Sequence[str] = (),
         importance: float | None = None,
-    ) -> Clean:
+    ) -> Draft:
         check(kind=(kind, KnowledgeKind), scope=(scope, Scope), area=(area, Area))
         if importance is not None and not 0 <= importance <= 1:
             raise BadInput("`importance` should be from 0 to 1.")
@@ -147,9 +160,13 @@ class Keeping(Base):
         if len(text) > MAX_CHARS:
             raise BadInput(f"The text is over the limit of {MAX_CHARS:,} characters. Save it in parts.")
         waits = not self.is_for_a_person and (kind in STANDING_KINDS or self._settings().approved_only)
-        draft = Draft(
+        door = self._door()
+        # First, so that nothing is filled in from what is private. A private block in the title may be echoed.
+        title = title and door.scrub(title, typed=self.is_for_a_person)
+        text = door.scrub(text, typed=self.is_for_a_person)
+        return Draft(
             status="proposed" if waits else "active",
-            kind=kind,
+            kind=kind or kind_of(text),
             text=text,
             title=title,
             scope=scope,
@@ -162,6 +179,22 @@ class Keeping(Base):
             session=caller.session,
             turn=caller.turn,
         )
+
+    def _revised(self, old: Record, changes: dict[str, Any], place: Place, directory: Folder | None) -> Draft:
+        """In its own checkout it is taken to hold for the code as that is now."""
+        kept = {name: getattr(old, name) for name in NOTE_FIELDS}
+        if "text" in changes and old.tags == concepts_in(old.text):
+            kept["tags"] = ()
+        # The old paths are from the project's top.
+        note = self._note(place, directory if "files" in changes else place.top, **kept | changes)
+        if "guard" in old.data:
+            return guarding(note, next(iter(bans_in(note.text)), None))
+        if place.top:
+            return stamped(note, head_of(place.top), place.top)
+        anchors = tuple(each for each in old.anchors if each.path in note.files)
+        return replace(filled(note, None), anchors=anchors, branch=old.branch, revision=old.revision)
+
+    def _admit(self, place: Place, draft: Draft) -> Clean:
         if not (note := self._door().admit(draft)).draft.text:
             raise BadInput("There is nothing to save: the text is empty, or all of it is private. Give some text.")
         if not self.is_for_a_person:
@@ -178,15 +211,19 @@ class Keeping(Base):
 
     def _keep(self, place: Place, notes: list[Clean]) -> list[Record]:
         with self._searcher.urgent():
-            self._store.records.add(place.project, notes)
+            self._store.records.add(place.project, notes, notice_later=True)
         return self.get([note.draft.id for note in notes])
 
     def _trash(self, ids: list[str], dry_run: bool) -> Forgotten:
         if not self.is_for_a_person:
             # To forget a rejected proposal is to lift the rejection.
             ids = [record.id for record in self._store.records.get(ids) if record.status != "rejected"]
+            guards = self._store.records.get(self._store.proposals.guards(None, "active"))
+            if {id for each in guards for id in (each.id, each.parent)} & set(self._store.records.with_twins(ids)):
+                raise BadInput("That would lift a guard, which only the user can do. Nothing was forgotten.")
         if not dry_run:
             self._store.records.trash(ids)
+            self._follow(self._store.records.with_twins(ids))
         return Forgotten(list(dict.fromkeys(ids)))
 
     def _erase(self, numbers: list[int], dry_run: bool) -> Forgotten:
@@ -194,5 +231,12 @@ class Keeping(Base):
         ids = self._store.records.ids(numbers)
         if dry_run:
             return Forgotten(ids)
+        self._store.versions.release(ids)
         self._store.erasure.erase(numbers)
+        self._publish_guards()
         return Forgotten(ids, self._store.erasure.sweep())
+
+
+def stamped(note: Draft, head: Head | None, top: Path | None) -> Draft:
+    position = head.at() if head and note.scope == "project" else Position()
+    return replace(filled(note, top), branch=position.branch, revision=position.revision)

@@ -32,4 +32,16 @@ class Reviewing(Base):
                 raise BadInput(f"{record.id} is no proposal, so nothing was changed. `scrubjay review` lists them.")
         if approved or rejected:
             self._store.proposals.settle([each.id for each in approved], [each.id for each in rejected])
+            self._follow([each.id for each in (*approved, *rejected)])
         return self.get(self._store.proposals.ids("proposed", within))
+
+    def guard_list(self, *, project: str | None = None, directory: Folder | None = None) -> list[Record]:
+        """The guards that bind here, oldest first. `title` says what each stops, and `text` is the user's words."""
+        return self.get(self._store.proposals.guards(self._place(project, directory).project, "active"))
+
+    def guard_lift(self, ids: Sequence[str]) -> None:
+        """It is not proposed again, but approving its id puts it back."""
+        self._for_a_person("lift a guard")
+        if others := set(self._known(ids)).difference(self._store.proposals.guards(None, "active", "rejected")):
+            raise BadInput(f"{min(others)} is no guard, so nothing was changed. `scrubjay guards` lists them.")
+        self.review(reject=ids)

@@ -63,9 +63,10 @@ class Identity:
 class Standing(Base):
     def status(self, *, verbose: bool = False, project: str | None = None, directory: Folder | None = None) -> Status:
         """With no project named, of them all. `verbose` adds the start of the latest records, and of those given."""
-        # Work moves from markers, through noticing, to embedding, so it is counted in that order.
+        # Work moves from markers, through noticing and comparing, to embedding, so it is counted in that order.
         semantic, turns = self._is_semantic(), self._sync.pending()
-        jobs = self._store.jobs.count_due("notice") + (self._store.jobs.count_due("embed") if semantic else 0)
+        count = self._store.jobs.count_due
+        jobs = count("notice") + count("compare") + (count("embed") if semantic else 0)
         with suppress(BadSettings):
             jobs += self._scrubber.is_due(self._settings())
         within = self._named(project, directory)

@@ -51,7 +51,8 @@ def recall(memory: Service, typed: Typed) -> Answer:
     memory.activity.begin(typed.session, None)
     memory.activity.looked(typed.session, "command", [hit.record.id for hit in hits])
     lines = [
-        f"{record.happened_at:%Y-%m-%d} {record.kind} {record.id}: {fence.preview(snippet, PREVIEW_CHARS)}"
+        f"{record.happened_at:%Y-%m-%d} {record.kind}{fence.warnings(record.flags)} {record.id}: "
+        + fence.preview(snippet, PREVIEW_CHARS)
         for record, snippet in shown
     ]
     return Answer("\n".join(lines) or NOTHING, showing({}, shown).text)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from scrubjay.memory import Memory
     from scrubjay.search import Hit
 
-LISTED = ("id", "ref", "kind", "title", "origin", "scope", "session", "happened_at")
+LISTED = ("id", "ref", "kind", "title", "origin", "scope", "session", "happened_at", "flags")
 NOTHING = "Nothing in memory matches."
 MAX_IDS = 1000
 # A host that cut a longer result would leave the fence open.
@@ -95,22 +95,28 @@ def search(memory: Memory, given: Search) -> Reply:
 
 
 def scored(hit: Hit) -> dict[str, Any]:
-    return {**listing(hit.record, hit.snippet), "score": hit.score, "flags": hit.flags, "repeats": hit.repeats}
+    return {**listing(hit.record, hit.snippet), "score": hit.score, "repeats": hit.repeats}
 
 
 def listing(record: Record, snippet: str) -> dict[str, Any]:
     return {**{name: getattr(record, name) for name in LISTED}, "snippet": snippet}
 
 
+def flagged(memory: Memory, records: list[Record], given: Arguments) -> list[Record]:
+    """Ids need no place, but flags do."""
+    directory = given.any_place["directory"]
+    return memory.flagged(records, directory=directory) if directory else records
+
+
 def timeline(memory: Memory, given: Timeline) -> Reply:
     own = {name: value for name, value in given.own.items() if name != "anchor"}
-    records = memory.timeline(**own, **({} if given.id else given.place))
+    records = flagged(memory, memory.timeline(**own, **({} if given.id else given.place)), given)
     shown = [(record, fence.shorten(record.text, fence.SNIPPET_CHARS)) for record in records]
     return showing({"records": [listing(*each) for each in shown]}, shown)
 
 
 def get(memory: Memory, given: Get) -> Reply:
-    records = memory.get(given.ids)
+    records = flagged(memory, memory.get(given.ids), given)
     visible = [record for record in records if record.is_in_sight]
     share = max(int(0.9 * MODEL_CHARS) // max(len(visible), 1), fence.SNIPPET_CHARS // 2)
     shown = [(record, fence.shorten(record.text[given.offset :], share)) for record in visible]
@@ -151,7 +157,7 @@ TABLE: list[Operation[Any]] = [
         "Show what came before and after a record.",
         Timeline,
         timeline,
-        "{records: [{id, ref, kind, title, origin, scope, session, happened_at, snippet}]}",
+        "{records: [{id, ref, kind, title, origin, scope, session, happened_at, snippet, flags}]}",
         for_model="reads",
         common=("id", "query", "depth_before", "depth_after"),
     ),
@@ -160,7 +166,7 @@ TABLE: list[Operation[Any]] = [
         "Read whole records by id.",
         Get,
         get,
-        "{records: [{id, text, kind, origin, status, trashed_at, ...}]}",
+        "{records: [{id, text, kind, origin, status, trashed_at, flags, ...}]}",
         for_model="reads",
         common=("ids",),
     ),

@@ -20,7 +20,7 @@ Importance = Annotated[float, Field(ge=0, le=1, description="From 0 to 1.")]
 class Note(Fields):
     text: str = Field(description="Self-contained, with the reason.")
     title: Name | None = None
-    kind: KnowledgeKind = "fact"
+    kind: KnowledgeKind | None = None
     scope: Scope = Field("project", description="user: for every project.")
     files: Files = []
     area: Area | None = None
@@ -66,11 +66,6 @@ class Trash(Arguments):
     limit: int = Field(100, ge=1, le=MAX_IDS)
 
 
-class Review(Arguments):
-    approve: Annotated[list[Name], OneOrMore] = Field([], max_length=MAX_IDS)
-    reject: Annotated[list[Name], OneOrMore] = Field([], max_length=MAX_IDS)
-
-
 def save(memory: Memory, given: Save) -> Reply:
     record = memory.save(**given.own, **given.place)
     return Reply({"id": record.id, "text": record.text}, saved([record]))
@@ -85,10 +80,6 @@ def saved(records: list[Record]) -> str:
     said = f"Saved as {', '.join(record.id for record in records)}."
     waiting = ", ".join(record.id for record in records if record.status == "proposed")
     return f"{said} Not in use until the user approves with /memory-review: {waiting}." if waiting else said
-
-
-def review(memory: Memory, given: Review) -> Reply:
-    return Reply({"proposed": list(map(vars, memory.review(**given.own, **given.any_place)))})
 
 
 def update(memory: Memory, given: Update) -> Reply:
@@ -166,14 +157,14 @@ TABLE: list[Operation[Any]] = [
         for_model="removes",
         personal=("hard",),
     ),
-    Operation(
-        "review",
-        "Approve or reject proposals, and list those that are left. With no project named, in every project.",
-        Review,
-        review,
-        "{proposed: [{id, text, kind, origin, scope, project, ...}]}",
-    ),
     Operation("trash", "List what is in the trash.", Trash, trash, "{records}"),
     Operation("trash_empty", "Erase what is in the trash.", Arguments, trash_empty, "{ids, uncleaned}"),
-    Operation("restore", "Bring records back from the trash.", Ids, restore, "{ids}", for_model="adds"),
+    Operation(
+        "restore",
+        "Bring records back from the trash, or undo their superseding.",
+        Ids,
+        restore,
+        "{ids}",
+        for_model="adds",
+    ),
 ]

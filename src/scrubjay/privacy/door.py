@@ -7,14 +7,14 @@ from typing import Any
 from scrubjay import fence
 from scrubjay.privacy.private import Echoes, has_closing_tag, split_private
 from scrubjay.privacy.secrets import blank, find_secrets, screen, tokens_in
-from scrubjay.record import Draft, Record
+from scrubjay.record import Anchor, Draft, Record
 from scrubjay.settings import Settings
 
 MAX_CHARS = 64_000
 MAX_RUN_CHARS = 8_000
 MAX_LABEL_CHARS = 1_000
-LABELS, NAMES = ("title", "tags", "files", "data"), ("ref", "session", "source_file")
-LATER_LABELS = ("name", "author", "branch")
+LABELS, NAMES = ("title", "tags", "files", "anchors", "branch", "data"), ("ref", "session", "source_file")
+LATER_LABELS = ("name", "author")
 SCANNED, MAX_QUERY_BLOCKS = 4, 20
 # Of a longer text only the ends are ever kept, so only they are searched for secrets.
 MAX_SCANNED = 8 * MAX_CHARS
@@ -53,7 +53,7 @@ def cut_middle(text: str, limit: int) -> str:
 
 def screen_records(records: Collection[Record]) -> set[str]:
     """For a door that is to readmit them all."""
-    fields = [getattr(record, name) for record in records for name in ("text", "title", *NAMES)]
+    fields = [getattr(record, name) for record in records for name in ("text", "title", "branch", *NAMES)]
     listed = [each for record in records for each in (*record.tags, *record.files, *record.data.values())]
     return screen(list({each for each in (*fields, *listed) if isinstance(each, str)}))
 
@@ -165,6 +165,8 @@ class Door:
         match value:
             case str():
                 return fence.shorten(self.scrub(value), MAX_LABEL_CHARS)
+            case Anchor():
+                return Anchor(self._label(value.path), self._label(value.symbol), value.digest)
             case dict():
                 return {name: self._label(each) for name, each in value.items()}
             case list() | tuple():

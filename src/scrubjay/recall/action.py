@@ -12,8 +12,8 @@ from scrubjay.capture.commands import only_looks, steps_of
 from scrubjay.capture.fixes import COMPLAINT, family_of
 from scrubjay.recall.choice import ERROR_REPORT
 from scrubjay.recall.context import Context, InView, Page
-from scrubjay.recall.prompt import Recaller
-from scrubjay.record import KNOWLEDGE_KINDS, STANDING_KINDS, Record
+from scrubjay.recall.prompt import Recaller, is_allowed
+from scrubjay.record import KNOWLEDGE_KINDS, Record
 from scrubjay.search import Query
 from scrubjay.search.filler import FILLER
 from scrubjay.search.query import ends
@@ -44,17 +44,9 @@ def noted_names(store: Store, project: Project) -> list[str] | None:
     return sorted({PurePosixPath(path).name for path in paths}) if len(paths) <= MAX_NAMES else None
 
 
-def is_allowed(record: Record, settings: Settings) -> bool:
-    return (
-        record.status == "active"
-        and (not settings.approved_only or record.is_users_word)
-        and (settings.gives_user_scope or record.scope == "project")
-        and (settings.gives_rules or record.kind not in STANDING_KINDS)
-    )
-
-
 def notes(records: Sequence[Record], heading: str, view: InView, settings: Settings) -> Context:
-    """The newest few. Once those are in view, no older ones take their place."""
+    """The newest few, and those that are flagged last. Once those are in view, no older ones take their place."""
+    records = sorted(records, key=lambda record: bool(record.flags))
     page = Page("recall", settings.max_context_chars)
     for record in records[: min(MAX_NOTES, settings.max_injected_items)][: settings.max_memories]:
         if not view.holds(record):
@@ -68,7 +60,9 @@ def for_failure(recaller: Recaller, command: str, output: str) -> Context:
         return Context()
     lines = error_lines(output)
     fixes = recaller.store.records.newest(Filter(recaller.project, ["fix"]), FIXES_TRIED)
-    if mended := [fix for fix in fixes if is_allowed(fix, recaller.settings) and mends(fix, command, output)]:
+    if mended := [
+        fix for fix in fixes if is_allowed(fix, recaller.settings) and not fix.flags and mends(fix, command, output)
+    ]:
         return notes(mended[:1], ON_FAILURE, recaller.view, recaller.settings)
     if not (numbers := precedents(recaller, lines)):
         return Context()

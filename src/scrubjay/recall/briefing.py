@@ -3,17 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import timedelta
-from itertools import islice
 
 from scrubjay import fence
 from scrubjay.recall.context import CHARS_PER_TOKEN, Context, InView, Page
-from scrubjay.record import STANDING_KINDS, Record, Scope, now
+from scrubjay.recall.currency import Currency
+from scrubjay.recall.prompt import is_allowed
+from scrubjay.record import KNOWLEDGE_KINDS, STANDING_KINDS, Record, Scope, now
+from scrubjay.search.query import plain
 from scrubjay.settings import Settings
 from scrubjay.store import Filter, Project, Store
 from scrubjay.store.terms import query_terms
 
 MAX_RULES, MAX_RECENT, MAX_COMMITS = 200, 8, 5
-RULE_CHARS, PROMPT_CHARS, REPLY_CHARS, RECENT_CHARS = 1200, 300, 600, 400
+RULE_CHARS, PROMPT_CHARS, REPLY_CHARS, RECENT_CHARS, SUMMARY_CHARS = 1200, 300, 600, 400, 3500
 SESSIONS_TRIED, TURNS_TRIED, COMMITS_TRIED = 5, 20, 100
 # "Thanks" and "You're welcome" are not where work stopped.
 MIN_TERMS = 8
@@ -24,46 +26,66 @@ COMMITS = "The user's latest commits:"
 RECENT = "Recent decisions and fixes:"
 
 
-def briefing(store: Store, project: Project, view: InView, settings: Settings, compacted: bool) -> Context:
+def briefing(currency: Currency, project: Project, view: InView, settings: Settings, compacted: bool) -> Context:
     """It covers what came before the view began, so one that was empty does not turn up in mid-session."""
     page = Page("briefing", settings.context_token_budget * CHARS_PER_TOKEN if settings.retrieval_enabled else 0)
     scope: Scope | None = None if settings.gives_user_scope else "project"
     earlier = Filter(project, before=view.since, scope=scope, by_user=settings.approved_only)
-    for record, chars, heading in islice(entries(store, earlier, view, settings, compacted), settings.max_memories):
-        page.add(record, fence.shorten(record.text, chars), heading)
+    for record, chars, heading in entries(currency, earlier, view, settings, compacted):
+        text = unsaid(page, record, fence.shorten(record.text, chars))
+        if text and len(page.ids) != settings.max_memories:
+            page.add(record, text, heading)
     return page.context()
 
 
+def unsaid(page: Page, record: Record, text: str) -> str:
+    """What was drawn from talk repeats it."""
+    if record.kind == "summary":
+        lines = [line for line in text.splitlines() if not page.says(line.partition(": ")[2].removesuffix(fence.CUT))]
+        return "\n".join(lines)
+    is_repeat = (
+        page.says(text) if record.origin == "inferred" else plain(text) in page.said and record.kind in KNOWLEDGE_KINDS
+    )
+    return "" if is_repeat else text
+
+
 def entries(
-    store: Store, earlier: Filter, view: InView, settings: Settings, compacted: bool
+    currency: Currency, earlier: Filter, view: InView, settings: Settings, compacted: bool
 ) -> Iterator[tuple[Record, int, str]]:
     """Each record, with the most characters to show of it and its heading."""
+    store = currency.store
+
+    def current(records: list[Record], standing: bool = False) -> list[Record]:
+        def may_give(later: Record) -> bool:
+            return is_allowed(later, settings) and (later.was_said_by_user or not standing)
+
+        return currency.current(records, may_give)
+
     rules = store.records.newest(replace(earlier, kinds=STANDING_KINDS, by_user=True), MAX_RULES)
-    for rule in current(rules if settings.gives_rules else []):
+    # A guard repeats its rule, so it comes after.
+    for rule in sorted(current(rules if settings.gives_rules else [], standing=True), key=is_of_less_weight):
         yield rule, RULE_CHARS, RULES
     if settings.briefing_days:
         earlier = replace(earlier, since=now() - timedelta(days=settings.briefing_days))
     # After a compaction, the summary says where work stopped.
     if not compacted and not settings.approved_only:
         turn = last_turn(store, earlier, view.session, {rule.parent for rule in rules})
-        for record in turn:
+        for record in current(turn):
             yield record, PROMPT_CHARS if record.kind == "prompt" else REPLY_CHARS, STOPPED
-        for commit in [] if turn else own_commits(store, earlier):
+        summary = store.sessions.summary(earlier.project, turn[0].session or "") if turn else None
+        if summary and summary.is_in_sight:
+            yield replace(summary, flags=currency.marked(turn)[-1].flags), SUMMARY_CHARS, STOPPED
+        for commit in [] if turn else currency.marked(own_commits(store, earlier)):
             yield commit, min(len(commit.text.partition("\n")[0]) + 4, PROMPT_CHARS), COMMITS
     # Of this project only, or a model could put its words before every session everywhere.
-    recent = replace(earlier, kinds=["decision", "fix"], scope="project")
-    for record in current(store.records.newest(recent, MAX_RECENT)):
-        # A fix's later lines quote a tool's output, which has no place in every session.
-        yield record, len(record.text.partition("\n")[0]) + 4 if record.parent else RECENT_CHARS, RECENT
+    recent = store.records.newest(replace(earlier, kinds=["decision", "fix"], scope="project"), MAX_RECENT)
+    for record in sorted(current(recent), key=is_of_less_weight):
+        # A mended command's later lines quote a tool's output, which has no place in every session.
+        yield record, len(record.text.partition("\n")[0]) + 4 if "failed" in record.data else RECENT_CHARS, RECENT
 
 
-def current(records: list[Record]) -> Iterator[Record]:
-    """Without repeats, and without what has been superseded."""
-    said = set()
-    for record in records:
-        if record.status == "active" and (words := " ".join(record.text.casefold().split())) not in said:
-            said.add(words)
-            yield record
+def is_of_less_weight(record: Record) -> bool:
+    return bool(record.flags) or "guard" in record.data
 
 
 def own_commits(store: Store, earlier: Filter) -> list[Record]:

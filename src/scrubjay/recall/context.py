@@ -4,6 +4,7 @@ from typing import Self
 
 from scrubjay import fence
 from scrubjay.record import Record
+from scrubjay.search.query import plain
 
 CHARS_PER_TOKEN = 4
 
@@ -54,6 +55,11 @@ class Page:
     limit: int
     lines: list[str] = field(default_factory=list)
     ids: list[str] = field(default_factory=list)
+    said: list[str] = field(default_factory=list)
+
+    def says(self, text: str) -> bool:
+        words = plain(text)
+        return any(words in each for each in self.said) if words else False
 
     @property
     def room(self) -> int:
@@ -65,6 +71,7 @@ class Page:
         if sum(len(line.encode()) + 1 for line in lines) <= self.room:
             self.lines += lines
             self.ids.append(record.id)
+            self.said.append(plain(text))
 
     def context(self) -> Context:
         return Context(fence.wrap(self.purpose, self.lines), tuple(self.ids)) if self.ids else Context()

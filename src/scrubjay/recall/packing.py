@@ -28,8 +28,10 @@ def pack(passages: list[Passage], query: Query, limit: int, items: int) -> Conte
             if not sheet.size_of(passage) or sheet.size_of(passage) + len(record.text) > share:
                 break
             sheet.add(record, may_cut=False)
-    oldest_first = sorted(passages, key=lambda passage: passage.needed[0].happened_at)
-    ids = tuple(dict.fromkeys(id for passage in oldest_first for id in passage.order if id in sheet.entries))
+    oldest_first = sorted(passages, key=lambda passage: (passage.is_flagged, passage.needed[0].happened_at))
+    outdated = {each.id for passage in passages for each in passage.records if "superseded" in each.flags}
+    given = dict.fromkeys(id for passage in oldest_first for id in passage.order if id in sheet.entries)
+    ids = tuple(sorted(given, key=outdated.__contains__))
     return Context(fence.wrap("recall", [sheet.entries[id] for id in ids]), ids) if ids else Context()
 
 

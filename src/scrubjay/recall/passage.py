@@ -19,6 +19,14 @@ class Passage:
     order: list[str]
     """The ids as they were said."""
 
+    @property
+    def records(self) -> list[Record]:
+        return [*self.needed, *self.helpful]
+
+    @property
+    def is_flagged(self) -> bool:
+        return bool(self.needed[0].flags)
+
 
 def passage_of(stretch: Stretch, strengths: Vector) -> Passage:
     said, match, conclusion = stretch.said, stretch.match, stretch.conclusion

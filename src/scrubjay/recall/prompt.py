@@ -9,9 +9,11 @@ import numpy as np
 
 from scrubjay.recall.choice import Choice, choose
 from scrubjay.recall.context import Context, InView
+from scrubjay.recall.currency import Currency
 from scrubjay.recall.gate import GATE
 from scrubjay.recall.packing import pack
-from scrubjay.record import KNOWLEDGE_KINDS, STANDING_KINDS, to_millis
+from scrubjay.recall.passage import Passage
+from scrubjay.record import KNOWLEDGE_KINDS, STANDING_KINDS, Record, to_millis
 from scrubjay.search import Query, Searcher
 from scrubjay.search.corpus import Corpus, Mask
 from scrubjay.search.evidence import Evidence
@@ -39,6 +41,7 @@ class Recaller:
     project: Project
     view: InView
     settings: Settings
+    currency: Currency
 
     def recall(self, query: Query) -> tuple[Context, Trace]:
         if not self.settings.retrieval_enabled:
@@ -54,13 +57,25 @@ class Recaller:
         return self._packed(query, self._choose(query, lambda evidence: evidence.corpus.mask(numbers)))
 
     def _packed(self, query: Query, choice: Choice) -> tuple[Context, Trace]:
-        passages = choice.passages[: self.settings.max_memories]
+        self.currency.marked([record for passage in choice.passages for record in passage.records])
+        passages = [passage for passage in map(self._as_of_now, choice.passages) if passage.needed]
+        passages = sorted(passages, key=lambda passage: passage.is_flagged)[: self.settings.max_memories]
         context = pack(passages, query, self.settings.max_context_chars, self.settings.max_injected_items)
-        if choice.passages and not context.text:
+        if choice.passages and not passages:
+            choice.reason = "Silent: what matches is superseded, and its correction is in view or not to be given."
+        elif passages and not context.text:
             choice.reason = "Silent: the best match does not fit in maxContextChars and maxInjectedItems."
         return context, Trace(
             self.view.session, "recall", choice.reason, context.tokens, context.ids, choice.candidates
         )
+
+    def _as_of_now(self, passage: Passage) -> Passage:
+        def may_give(record: Record) -> bool:
+            return is_allowed(record, self.settings) and not self.view.holds(record)
+
+        needed, helpful = (self.currency.current(each, may_give) for each in (passage.needed, passage.helpful))
+        corrections = [each.id for each in (*needed, *helpful) if each.id not in passage.order]
+        return Passage(needed, helpful, [*corrections, *passage.order])
 
     def _as_follow_up(self, query: Query) -> Choice | None:
         """As in "do the same for refunds": the turn before says what, and what is recalled must be about refunds."""
@@ -92,8 +107,14 @@ class Recaller:
 
     def _allowed(self, corpus: Corpus, mask: Mask) -> Mask:
         settings = self.settings
+        # A sentence that was noticed is given as part of its source, with the talk around it. A correction is a note.
+        is_note = corpus.source == np.arange(len(corpus))
+        # What is superseded leads to its correction, but a prompt that an updated rule came from would not.
         if outdated := self.store.versions.superseded(self.project):
-            mask &= ~corpus.mask(self.store.records.numbers_shown(outdated))
+            ids, earlier, later = zip(*outdated, strict=True)
+            mask &= ~corpus.mask(self.store.records.numbers_shown(ids)) | corpus.mask(earlier)
+            is_note |= corpus.mask(later)
+        mask &= is_note
         if settings.approved_only:
             mask &= corpus.mask(self.store.records.numbers(Filter(self.project, KNOWLEDGE_KINDS, by_user=True)))
         if not settings.gives_user_scope:
@@ -110,6 +131,15 @@ class Recaller:
             since = to_millis(view.since) if view.since else corpus.time.min()
             mask &= (corpus.session != corpus.sessions[view.session]) | (corpus.time < since)
         return mask
+
+
+def is_allowed(record: Record, settings: Settings) -> bool:
+    return (
+        record.is_in_sight
+        and (not settings.approved_only or record.is_users_word)
+        and (settings.gives_user_scope or record.scope == "project")
+        and (settings.gives_rules or record.kind not in STANDING_KINDS)
+    )
 
 
 def having_any(evidence: Evidence, terms: set[str]) -> Mask:

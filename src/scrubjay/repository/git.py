@@ -14,9 +14,9 @@ def environment() -> dict[str, str]:
     return {**environ, "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
 
 
-def git(folder: Path, *arguments: str) -> str | None:
+def git(folder: Path, *arguments: str, input: str = "", seconds: float = SECONDS) -> str | None:
     """The output, or None if git refuses or is not installed."""
-    done = run(folder, *arguments)
+    done = run(folder, *arguments, input=input, seconds=seconds)
     return None if done is None or done.returncode else os.fsdecode(done.stdout).rstrip("\r\n")
 
 
@@ -27,17 +27,19 @@ def refusal(folder: Path) -> str:
     return " ".join(os.fsdecode(done.stderr).split())[:500] or "check that `git log` works there."
 
 
-def run(folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes] | None:
+def run(
+    folder: Path, *arguments: str, input: str = "", seconds: float = SECONDS
+) -> subprocess.CompletedProcess[bytes] | None:
     try:
         return subprocess.run(
             ["git", "-C", folder, *arguments],
             env=environment(),
-            stdin=subprocess.DEVNULL,
+            input=os.fsencode(input),
             capture_output=True,
-            timeout=SECONDS,
+            timeout=seconds,
             **system.HIDDEN,
         )
     except FileNotFoundError:
         return None
     except subprocess.TimeoutExpired as error:
-        raise Unreadable(f"git took over {SECONDS} s in {folder}. Check that `git log` works there.") from error
+        raise Unreadable(f"git took over {seconds} s in {folder}. Check that `git log` works there.") from error

@@ -14,7 +14,7 @@ Mask = NDArray[np.bool_]
 
 CODES: dict[str, int] = {kind: code for code, kind in enumerate(KINDS)}
 SPOKEN: tuple[Kind, ...] = ("prompt", "reply", "run")
-COLUMNS = np.dtype(list(zip(Outline._fields, ["i8", "?", "i1", "i4", "i8", "f4", "f4", "i8"], strict=True)))
+COLUMNS = np.dtype(list(zip(Outline._fields, ["i8", "?", "i1", "i4", "i8", "f4", "f4", "i8", "i8"], strict=True)))
 NO_SESSION = -1
 
 
@@ -135,8 +135,12 @@ class Corpus:
         self._masks: dict[tuple[Kind, ...], Mask] = {}
         self._asked = {}
         self._kept: dict[object, Vector] = {}
-        columns = (np.ascontiguousarray(self._rows[name]) for name in Outline._fields)
+        *columns, source = (np.ascontiguousarray(self._rows[name]) for name in Outline._fields)
         self.n, self.visible, self.kind, self.session, self.time, self.words, self.importance, self.digest = columns
+        # The position of the record that each was noticed in, while that is in sight. Any other has its own.
+        self.source, drawn = np.arange(len(self)), np.flatnonzero(source)
+        found = np.minimum(np.searchsorted(self.n, source[drawn]), len(self) - 1)
+        self.source[drawn] = np.where((self.n[found] == source[drawn]) & self.visible[found], found, drawn)
         self.count = int(self.visible.sum())
         runs = np.flatnonzero(self.visible & (self.digest != 0))
         self._repeated = np.zeros(len(self), bool)

@@ -1,13 +1,13 @@
 """From scores to what a search returns."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
 import numpy as np
 
 from scrubjay.embedding import Vector
-from scrubjay.fence import SNIPPET_CHARS
+from scrubjay.fence import SNIPPET_CHARS, shorten
 from scrubjay.record import Record
 from scrubjay.search import ranking
 from scrubjay.search.conversation import stretch_at
@@ -33,10 +33,16 @@ class Hit:
     snippet: str
     repeats: int = 1
     """For a run: how many were just like it."""
+    closeness: float = field(default=0, repr=False)
+    """Unlike the score, it is in proportion to how well the record matches."""
+
+    @classmethod
+    def of(cls, record: Record) -> "Hit":
+        return cls(record, 0, shorten(record.text, SNIPPET_CHARS))
 
     @property
     def flags(self) -> list[str]:
-        return ["superseded"] if self.record.status == "superseded" else []
+        return list(self.record.flags)
 
 
 def find_hits(store: Store, evidence: Evidence, wanted: Mask, limit: int, recency_days: int) -> list[Hit]:
@@ -49,12 +55,26 @@ def find_hits(store: Store, evidence: Evidence, wanted: Mask, limit: int, recenc
         scores += PHRASE * having
         if query.is_exact:
             wanted = having
-    positions = list(islice(distinct(corpus, scores, wanted, limit), limit))
+    positions = best_positions(corpus, scores, wanted, limit)
     positions = conclusions_first(evidence, positions, scores, wanted)[:limit]
     return [
-        Hit(record, round(float(scores[at]), 3), excerpt(record.text, terms, SNIPPET_CHARS), repeats(corpus, at))
-        for at, record in zip(positions, corpus.records(positions), strict=True)
+        Hit(record, round(float(scores[at]), 3), excerpt(record.text, terms, SNIPPET_CHARS), repeats(corpus, at), near)
+        for at, record, near in zip(positions, corpus.records(positions), closeness(evidence, positions), strict=True)
     ]
+
+
+def best_positions(corpus: Corpus, scores: Vector, wanted: Mask, limit: int) -> list[int]:
+    """A sentence that was noticed says nothing that its source does not. It follows that, where there is room."""
+    repeating = wanted & wanted[corpus.source] & (corpus.source != np.arange(len(corpus)))
+    best = list(islice(distinct(corpus, scores, wanted & ~repeating, limit), limit))
+    spare = ranking.best_first(scores, repeating, limit - len(best)).tolist() if len(best) < limit else []
+    return [at for source in best for at in (source, *(each for each in spare if corpus.source[each] == source))]
+
+
+def closeness(evidence: Evidence, positions: list[int]) -> list[float]:
+    held = sum((np.isin(positions, holders) for holders, _ in evidence.uses.values()), np.zeros(len(positions)))
+    cosine = evidence.cosine[positions]
+    return list(map(float, np.where(np.isnan(cosine), held / max(len(evidence.uses), 1), cosine)))
 
 
 def matches(evidence: Evidence) -> Mask:

@@ -1,4 +1,4 @@
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from scrubjay import fence
@@ -38,6 +38,7 @@ class Service(Injection):
         store = self._store
         self._chores = (
             Periodic("commits", self._follow_commits, 1),
+            Periodic("guards", self._publish_guards, 1),
             Periodic("sweep", partial(chores.sweep, store), 5),
             Periodic("backup", partial(chores.back_up, store), HOUR, lambda: store.whole.last() > 0),
             Periodic("expiry", self._expire, HOUR, lambda: self._settings().retention_days),
@@ -74,6 +75,11 @@ class Service(Injection):
         """Why turns are not being stored."""
         return next(filter(None, [*self._sync.problems, *(runner.problem for runner in self._runners[:1])]), None)
 
+    def _follow(self, ids: Sequence[str]) -> None:
+        super()._follow(ids)
+        for session in {record.session for record in self._store.records.get(ids[:1000]) if record.session}:
+            self.activity.set_proposed(session, self._store.proposals.count_in(session))
+
     def _note_trace(self, place: Place, trace: Trace) -> None:
         super()._note_trace(place, trace)
         if trace.session:
@@ -93,6 +99,7 @@ class Service(Injection):
             ]
             verdict = verdict_in("\n".join([*said, marker.verdict])) or "unknown"
         self.activity.ended(marker.session, marker.message, capture, given, len(cited(given, messages)), verdict)
+        self.activity.set_proposed(marker.session, self._store.proposals.count_in(marker.session))
 
     def _problems(self) -> list[str | None]:
         return [
@@ -108,7 +115,7 @@ class Service(Injection):
         self._runners[1].wake()
 
     def _keep_up(self) -> bool:
-        return any([self._embed_some(), self._notice_some()])
+        return any([self._embed_some(), self._notice_some(), self._compare_some()])
 
     def _tidy(self) -> bool:
         for chore in self._chores:

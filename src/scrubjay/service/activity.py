@@ -37,6 +37,7 @@ class Turn:
 class Session:
     turn: Turn = field(default_factory=Turn)
     skipped: int = 0
+    proposed: int = 0
 
 
 class Activity:
@@ -85,6 +86,11 @@ class Activity:
                 state.turn = replace(state.turn, found=frozenset(found), cited=cited, verdict=verdict)
             self._tell(session, "capture", {"outcome": capture.outcome, "reason": capture.reason})
 
+    def set_proposed(self, session: str, count: int) -> None:
+        if count or session in self._sessions:
+            with self._changing(session) as state:
+                state.proposed = count
+
     def set_stuck(self, sessions: list[str | None]) -> None:
         with self._lock:
             before, self._stuck = self._stuck, sessions
@@ -105,6 +111,7 @@ class Activity:
     def _badge(self, session: str) -> dict[str, Any]:
         state = self._sessions.get(session) or Session()
         trouble = {"fail": sum(each in (session, None) for each in self._stuck), "skip": state.skipped}
+        trouble["review"] = state.proposed
         label = " · ".join(
             [f"MEM {state.turn.state}", *(f"{name} {count}" for name, count in trouble.items() if count)]
         )

@@ -11,17 +11,21 @@ from scrubjay.capture.opencode.transcript import Reader, Session
 from scrubjay.memory.finding import MAX_QUERY_CHARS
 from scrubjay.recall import action, work
 from scrubjay.recall.context import Context
-from scrubjay.recall.prompt import Recaller
+from scrubjay.recall.currency import Currency
 from scrubjay.recall.sight import Sight, last_recall, look
 from scrubjay.repository import Place
 from scrubjay.service.callers import Callers
 from scrubjay.store.traces import Trace
 
+# For git, of the half second that a hook has.
+HOOK_SECONDS = 0.25
+
 
 class Injection(Callers):
     def prepare(self, directory: Path) -> None:
-        """Load a project's index before its first prompt has to wait for it."""
-        with self._searcher.corpus(self._place(None, directory).project):
+        """Load a project's index, and its history, before its first prompt has to wait for it."""
+        self._currency(place := self._place(None, directory)).inquiry.prepare()
+        with self._searcher.corpus(place.project):
             pass
 
     def project_at(self, directory: Path) -> str:
@@ -36,8 +40,8 @@ class Injection(Callers):
         place = self._place(None, address.directory)
         if (sight := self._sight(address, place, carried)) is None:
             return Context()
-        briefing = self._briefing_due(place, sight)
-        return briefing + self._asking(address)._recall(place, prompt, sight.view.showing(briefing.text))
+        briefing = self._briefing_due(place, sight, currency := self._currency(place, HOOK_SECONDS))
+        return briefing + self._asking(address)._recall(place, prompt, sight.view.showing(briefing.text), currency)
 
     def for_files(
         self, address: Address, files: Sequence[str], carried: Mapping[str, str], given: Sequence[str]
@@ -49,7 +53,9 @@ class Injection(Callers):
         records = action.attached(self._store, place.project, paths, settings)
         if not records or (sight := self._sight(address, place, carried, given)) is None:
             return Context()
-        context = action.notes(records, action.ON_FILES, sight.view, settings)
+        context = action.notes(
+            self._currency(place, HOOK_SECONDS).marked(records), action.ON_FILES, sight.view, settings
+        )
         return self._at_action(address, place, context, "Spoke: a file that the agent used has notes.")
 
     def for_failure(
@@ -58,10 +64,8 @@ class Injection(Callers):
         settings, place = self._settings(), self._place(None, address.directory)
         if not settings.injects or (sight := self._sight(address, place, carried, given)) is None:
             return Context()
-        door, recaller = (
-            self._asking(address)._door(),
-            Recaller(self._store, self._searcher, place.project, sight.view, settings),
-        )
+        door = self._asking(address)._door()
+        recaller = self._recaller(place, sight.view, self._currency(place, HOOK_SECONDS))
         context = action.for_failure(recaller, *(door.scrub_ends(text, MAX_QUERY_CHARS) for text in (command, output)))
         return self._at_action(address, place, context, "Spoke: a command failed as one had before.")
 
@@ -75,9 +79,9 @@ class Injection(Callers):
                 return Context()
             sight, entries = look(reader, session, {}, summarised_to), last_recall(reader, session)
             messages = list(filter(None, map(reader.message, list(reader.timeline(session))[-work.MESSAGES :])))
-        briefing = self._briefing_due(place, sight)
+        briefing = self._briefing_due(place, sight, self._currency(place, HOOK_SECONDS))
         shown = sight.view.showing(briefing.text).ids
-        ids = tuple(record.id for record in self.get(list(entries)) if record.id not in shown and record.is_in_sight)
+        ids = tuple(each.id for each in self.get(list(entries)) if each.id not in shown and each.is_in_sight)
         recalled = Context(fence.wrap("recall", [entries[id] for id in ids]), ids) if ids else Context()
         door = self._sync.present(address, self._settings()).door
         return briefing + recalled + work.work_in_hand(messages, place, address.directory, door)
@@ -104,7 +108,7 @@ class Injection(Callers):
             self._note_trace(place, Trace(address.session, "action", reason, context.tokens, context.ids))
         return context
 
-    def _briefing_due(self, place: Place, sight: Sight) -> Context:
+    def _briefing_due(self, place: Place, sight: Sight, currency: Currency) -> Context:
         if sight.view.briefed or sight.is_subagent:
             return Context()
-        return self._briefing(place, sight.view, sight.compacted)
+        return self._briefing(place, sight.view, sight.compacted, currency)

@@ -13,6 +13,7 @@ from scrubjay.store.projects import Alias, Project, Projects
 from scrubjay.store.proposals import Proposals
 from scrubjay.store.records import Records
 from scrubjay.store.revision import Revision
+from scrubjay.store.sessions import Sessions
 from scrubjay.store.traces import Traces
 from scrubjay.store.versions import Versions
 from scrubjay.store.whole import Whole
@@ -37,6 +38,7 @@ class Store:
         self.revision = Revision(self._database)
         self.proposals = Proposals(self._database)
         self.versions = Versions(self._database)
+        self.sessions = Sessions(self._database)
         self.whole = Whole(self._database)
         self.traces = Traces(self._database)
         if not self.state("indexed"):

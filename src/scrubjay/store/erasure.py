@@ -15,6 +15,7 @@ from scrubjay.record import new_id, to_millis
 from scrubjay.store.backups import Backups
 from scrubjay.store.database import Database
 from scrubjay.store.filter import AMONG
+from scrubjay.store.index import IS_SUMMARY
 from scrubjay.store.insert import next_rev
 from scrubjay.store.projects import Projects
 
@@ -66,6 +67,10 @@ where record.kind in ('prompt', 'reply', 'run') and record.seq >= prompts.seq an
     and later.kind = 'prompt' and later.seq > prompts.seq and later.seq <= record.seq
 )
 """
+SUMMARIES = f"""
+select n from (select distinct project, session from record where n {AMONG}) join record using (project, session)
+where {IS_SUMMARY}
+"""
 DERIVED = """
 with recursive family (n, id) as (
     select n, id from record where n in (select value from json_each(?))
@@ -88,6 +93,7 @@ class Erasure:
         """These and all that was derived from them. With `turns`, a prompt or a piece of knowledge brings its turn."""
         if turns:
             numbers = [*numbers, *(n for (n,) in self._database.rows(TURNS, [json.dumps(numbers)]))]
+        numbers = [*numbers, *(n for (n,) in self._database.rows(SUMMARIES, [json.dumps(numbers)]))]
         return [n for (n,) in self._database.rows(DERIVED, [json.dumps(numbers)])]
 
     def expired(self, trashed_before: datetime, stored_before: datetime | None) -> list[int]:

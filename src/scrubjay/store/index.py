@@ -13,6 +13,9 @@ USER_SHELF = 0
 PAGE = 4096
 VISIBLE = "status in ('active', 'superseded') and trashed_at is null"
 
+IS_SUMMARY = "kind = 'summary' and origin = 'inferred'"
+IS_NOTICED = "origin = 'inferred' and data ->> 'by' is not null"
+
 
 class Outline(NamedTuple):
     n: int
@@ -23,6 +26,8 @@ class Outline(NamedTuple):
     words: int
     importance: float
     digest: int
+    source: int
+    """For a sentence that was noticed, the record that it is in."""
 
 
 def shelves(project: Project) -> tuple[int, int]:
@@ -49,8 +54,11 @@ class Index:
 
     def outlines(self, project: Project, after_rev: int) -> Iterator[list[Outline]]:
         """Pages of the records that are new or changed."""
-        columns = f"n, {VISIBLE}, kind, session, happened_at, words, ifnull(importance, 0.5), ifnull(digest, 0)"
-        sql = f"select {columns} from record where shelf in (?, ?) and rev > ?"
+        # A session's summary only repeats it, and its words change in place, which no index could follow.
+        visible = f"{VISIBLE} and not ({IS_SUMMARY})"
+        source = f"iif({IS_NOTICED}, ifnull((select n from record said where said.id = record.parent), 0), 0)"
+        columns = f"n, {visible}, kind, session, happened_at, words, ifnull(importance, 0.5), ifnull(digest, 0)"
+        sql = f"select {columns}, {source} from record where shelf in (?, ?) and rev > ?"
         return self._database.pages(sql, (*shelves(project), after_rev), PAGE)
 
     def vectors(self, project: Project, model: str, after: int) -> Iterator[tuple[Sequence[int], bytes]]:

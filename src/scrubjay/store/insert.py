@@ -33,6 +33,8 @@ COPIED = (
     "source",
     "ref",
     "source_file",
+    "branch",
+    "revision",
     "status",
     "title",
     "text",
@@ -46,7 +48,7 @@ INCIDENTAL = re.compile(
     r"\b\d{1,9}(?:\.\d{1,9})? ?(?:[mµn]?s|sec(?:onds?)?)\b|\d\d?:\d\d:\d\d[.,\d]*|\b0x[0-9a-f]+|\b(?i:pid)[ =:]+\d+"
 )
 # What a record has gained since it was a draft.
-STATES = [each.name for each in fields(Record)[len(fields(Draft)) :] if each.name not in ("project", "seq")]
+STATES = [each.name for each in fields(Record)[len(fields(Draft)) :] if each.name not in ("project", "seq", "flags")]
 RESTORE = f"update record set {', '.join(f'{name} = ?' for name in STATES)} where n = ?"
 
 copied = attrgetter(*COPIED)
@@ -103,15 +105,29 @@ def insert(db: apsw.Connection, project: Project, rows: list[Row], notice_later:
         "insert into keyword (rowid, terms) values {}",
         [(n, shelved(USER_SHELF if drafts[n].scope == "user" else project.id, new[n].terms)) for n in drafts],
     )
-    insert_all(
-        db,
-        "insert into anchor (record, path) values {}",
-        [(n, path) for n, draft in drafts.items() for path in dict.fromkeys(draft.files)],
-    )
+    insert_anchors(db, drafts)
     jobs.enqueue(db, "embed", list(drafts))
     if notice_later:
-        jobs.enqueue(db, "notice", [n for n, draft in drafts.items() if draft.kind == "prompt" and n not in restored])
+        jobs.enqueue(db, "notice", list(to_notice({n: draft for n, draft in drafts.items() if n not in restored})))
     return [row.clean for row in new.values()]
+
+
+def to_notice(drafts: dict[int, Draft]) -> Iterator[int]:
+    """A saved note, and one record for each turn: its prompt, or a reply that has come without it."""
+    begun = set()
+    for n, draft in drafts.items():
+        is_lone = draft.kind == "reply" and draft.session not in begun
+        if is_lone or draft.kind == "prompt" or draft.source == "save":
+            begun.add(draft.session)
+            yield n
+
+
+def insert_anchors(db: apsw.Connection, drafts: dict[int, Draft]) -> None:
+    """Each file has a row with no symbol."""
+    rows = {(n, path, None): None for n, draft in drafts.items() for path in draft.files} | {
+        (n, each.path, each.symbol): each.digest for n, draft in drafts.items() for each in draft.anchors
+    }
+    insert_all(db, "insert into anchor values {}", [(*row, digest) for row, digest in rows.items()])
 
 
 def insert_all(db: apsw.Connection, sql: str, rows: Sequence[Sequence[Any]]) -> None:

@@ -8,7 +8,7 @@ import apsw
 from scrubjay.record import now, to_millis
 from scrubjay.store.database import Database
 
-JobKind = Literal["embed", "notice"]
+JobKind = Literal["embed", "notice", "compare"]
 RETRY_MILLIS = 5_000
 MAX_DOUBLINGS = 14
 
@@ -25,6 +25,11 @@ def enqueue(db: apsw.Connection, kind: JobKind, records: list[int]) -> None:
         " select ?, n, happened_at, 0 from record where n in (select value from json_each(?))",
         (kind, json.dumps(records)),
     )
+
+
+def numbers_of(db: apsw.Connection, ids: Sequence[str]) -> list[int]:
+    sql = "select json_group_array(n) from record where id in (select value from json_each(?))"
+    return list(json.loads(db.execute(sql, (json.dumps(ids),)).get))
 
 
 def finish(db: apsw.Connection, job: Job) -> None:
@@ -49,9 +54,11 @@ class Jobs:
     def count_failed(self) -> int:
         return int(self._database.value("select count(*) from job where attempts > 0"))
 
-    def finish(self, jobs: Sequence[Job]) -> None:
-        if jobs:
+    def finish(self, jobs: Sequence[Job], to_compare: Sequence[str] = ()) -> None:
+        """`to_compare` is the ids of records that may correct others."""
+        if jobs or to_compare:
             with self._database.transaction() as db:
+                enqueue(db, "compare", numbers_of(db, to_compare))
                 for job in jobs:
                     finish(db, job)
 

@@ -105,6 +105,11 @@ class Projects:
         )
         return [Alias(path, Project(id, name), remote, root) for path, id, name, remote, root in rows]
 
+    def folders(self, project: Project) -> list[str]:
+        return [
+            path for (path,) in self._database.rows("select path from project_alias where project = ?", (project.id,))
+        ]
+
     def attach(self, project: Project, path: str, remote: str | None, root: str | None, left: Iterable[str]) -> None:
         """`left` is where the checkout may have been before."""
         with self._database.transaction() as db:

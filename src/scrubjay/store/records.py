@@ -6,10 +6,10 @@ from datetime import datetime
 from typing import Any
 
 from scrubjay.privacy import Clean
-from scrubjay.record import KNOWLEDGE_KINDS, Record, from_millis, now, to_millis
+from scrubjay.record import KNOWLEDGE_KINDS, Anchor, Record, from_millis, now, to_millis
 from scrubjay.store.database import Database
 from scrubjay.store.filter import AMONG, Filter
-from scrubjay.store.index import VISIBLE, shelves
+from scrubjay.store.index import IS_NOTICED, VISIBLE, shelves
 from scrubjay.store.insert import Row, insert, next_rev, rows_of
 from scrubjay.store.projects import Project
 
@@ -17,11 +17,19 @@ FIELDS = [field.name for field in fields(Record)]
 TIMES = [name for name in FIELDS if name.endswith(("_at", "_until"))]
 JOINED = {
     "project": "(select name from project where project.id = record.project)",
-    "files": "(select json_group_array(path) from anchor where anchor.record = record.n)",
+    "files": "(select json_group_array(path) from anchor where anchor.record = record.n and symbol is null)",
+    "anchors": (
+        "(select json_group_array(json_array(path, symbol, anchor.digest)) from anchor"
+        " where anchor.record = record.n and anchor.digest is not null)"
+    ),
+    "flags": "status = 'superseded'",
 }
 SELECT = f"select n, {', '.join(JOINED.get(name, name) for name in FIELDS)} from record"
-# A prompt that says little more than what was drawn from it.
-TWIN = "source.id = drawn.parent and source.kind = 'prompt' and length(source.text) < 2 * length(drawn.text)"
+# Talk that says little more than what was drawn from it.
+TWIN = """
+source.id = drawn.parent and source.kind in ('prompt', 'reply') and length(source.text) < 2 * length(drawn.text)
+and drawn.data ->> 'guard' is null
+"""
 # One that bears on its files. An imported document's sections are about that document, and say nothing new beside it.
 IS_NOTE = f"""
 project = ? and kind in {tuple(kind for kind in KNOWLEDGE_KINDS if kind != "summary")}
@@ -65,6 +73,10 @@ class Records:
         )
         return numbers
 
+    def passes(self, filter: Filter, id: str) -> bool:
+        where, values = filter.sql()
+        return bool(self._database.value(f"select 1 from record where id = ? and {where}", [id, *values]))
+
     def newest(self, filter: Filter, limit: int) -> list[Record]:
         where, values = filter.sql()
         chosen = f"select n from record where {where} order by happened_at desc, n desc limit ?"
@@ -85,6 +97,13 @@ class Records:
         sql = f"select distinct path from {joined} where shelf in (?, ?) and {IS_NOTE} limit ?"
         return [path for (path,) in self._database.rows(sql, (*shelves(project), project.id, limit))]
 
+    def anchored_in_turns(self, records: Sequence[Record]) -> list[Record]:
+        """The notes from these records' turns that have a digest."""
+        turns = list({(each.session, each.turn) for each in records if each.turn})
+        joined = "json_each(?) cross join record on session = value ->> 0 and turn = value ->> 1"
+        chosen = f"select n from {joined} cross join anchor on anchor.record = n where anchor.digest is not null"
+        return list(self._select(f"n in ({chosen}) and {VISIBLE}", [json.dumps(turns)]).values()) if turns else []
+
     def commits_at(self, project: Project, times: Sequence[int]) -> dict[int, list[tuple[bytes, str | None]]]:
         """The key and the hash of each, with the erased ones."""
         sql = f"select happened_at, key, ref from record where shelf = ? and kind = 'commit' and happened_at {AMONG}"
@@ -92,6 +111,13 @@ class Records:
         for time, key, ref in self._database.rows(sql, (project.id, json.dumps(times))):
             found.setdefault(time, []).append((key, ref))
         return found
+
+    def notes_in_git(self, project: Project, limit: int) -> list[Record]:
+        """Newest first."""
+        where, values = Filter(project, KNOWLEDGE_KINDS).sql()
+        known = "(revision is not null or n in (select record from anchor where digest is not null))"
+        chosen = f"select n from record where {where} and status = 'active' and {known} order by n desc limit ?"
+        return list(self._select(f"n in ({chosen}) order by n desc", [*values, limit]).values())
 
     def from_documents(self, project: Project) -> list[tuple[int, bytes, bool, str, str]]:
         """Each one's number and key, whether it is retired, its file, and that file's name in the checkout."""
@@ -142,12 +168,17 @@ class Records:
         self._update("trashed_at = null", [], self.with_twins(ids))
 
     def with_twins(self, ids: Sequence[str]) -> list[str]:
-        """A forgotten rule must not come back as the prompt that laid it down, nor the other way round."""
+        """A forgotten rule must not come back as the prompt that laid it down, nor the other way round.
+
+        What was noticed in any of them goes along.
+        """
         sql = (
             f"select source.id from record drawn join record source on {TWIN} where drawn.id {AMONG} union"
             f" select drawn.id from record source join record drawn on {TWIN} where source.id {AMONG}"
         )
-        return [*ids, *(id for (id,) in self._database.rows(sql, [json.dumps(ids)] * 2))]
+        ids = [*ids, *(id for (id,) in self._database.rows(sql, [json.dumps(ids)] * 2))]
+        sql = f"select id from record where parent {AMONG} and {IS_NOTICED}"
+        return [*ids, *(id for (id,) in self._database.rows(sql, [json.dumps(ids)]))]
 
     def turns(self, session: str) -> list[str]:
         sql = "select distinct turn from record where session = ? and turn is not null"
@@ -175,4 +206,6 @@ def to_record(row: Sequence[Any]) -> Record:
     values.update({name: from_millis(values[name]) for name in TIMES if values[name] is not None})
     values.update({name: tuple(json.loads(values[name])) for name in ("tags", "files")})
     values.update(data=json.loads(values["data"]), shared=bool(values["shared"]))
+    values.update(anchors=tuple(Anchor(*each) for each in json.loads(values["anchors"])))
+    values.update(flags=("superseded",) * values["flags"])
     return Record(**values)

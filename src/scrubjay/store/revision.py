@@ -12,12 +12,12 @@ from scrubjay.store.database import Database
 from scrubjay.store.erasure import blank, changing_keywords
 from scrubjay.store.filter import AMONG
 from scrubjay.store.index import shelved
-from scrubjay.store.insert import Row, next_rev, terms_of
+from scrubjay.store.insert import Row, insert_anchors, next_rev, terms_of
 from scrubjay.store.projects import Project, next_epoch
 
-REWRITTEN = ("tags", "data", "words", "digest", "session", "ref", "source_file", "title", "text")
+REWRITTEN = ("tags", "data", "words", "digest", "session", "ref", "source_file", "branch", "title", "text")
 INDEXED = """
-select n, shelf, title, text, tags, (select json_group_array(path) from anchor where record = n)
+select n, shelf, title, text, tags, (select json_group_array(path) from anchor where record = n and symbol is null)
 from record where status != 'erased'
 """
 TWICE = """
@@ -110,5 +110,5 @@ def rewrite(db: apsw.Connection, row: Row) -> None:
         if session != draft.session:
             db.execute(RENAME_SESSION, {"new": draft.session, "old": session, "project": project})
         db.execute("delete from vector where record = ?; delete from anchor where record = ?", (n, n))
-        db.executemany("insert into anchor (record, path) values (?, ?)", [(n, path) for path in draft.files])
+        insert_anchors(db, {n: draft})
         jobs.enqueue(db, "embed", [n])

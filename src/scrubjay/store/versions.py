@@ -1,7 +1,14 @@
-"""A record is never edited. A new one takes its place, and the old is kept, marked as superseded."""
+"""A record is never edited. A new one takes its place, and the old is kept, marked as superseded.
+
+A link runs from the later record to the earlier. It `revises` what it is a new version of, and `supersedes` what it
+corrects, with a weight under 1 if that says other things too. It `stands_with` what the user has put back.
+"""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+import apsw
 
 from scrubjay.errors import BadInput
 from scrubjay.privacy import Clean
@@ -11,6 +18,8 @@ from scrubjay.store.filter import AMONG
 from scrubjay.store.index import shelves
 from scrubjay.store.insert import insert, next_rev, rows_of
 from scrubjay.store.projects import Project
+
+Relation = Literal["supersedes", "conflicts", "repeats"]
 
 RETIRE = """
 update record set status = iif(status = 'proposed', 'rejected', 'superseded'), valid_until = ?, rev = ?
@@ -23,12 +32,42 @@ with recursive version (n) as (
 )
 select id from version join record using (n)
 """
-# A record is superseded for as long as a later version of it stands.
-REVISED_IN = """
-select old.n, old.status = 'superseded', (
-    select min(later.happened_at) from link join record later on later.n = src
-    where dst = old.n and relation = 'revises' and (later.undone_at is null or later.trashed_at is null)
-) from record new join link on src = new.n and relation = 'revises' join record old on old.n = dst where new.session = ?
+# Versions are forgotten together, so there only an undo counts.
+STANDING = """
+link join record later on later.n = src where dst = old.n and (
+    (relation = 'revises' and (later.undone_at is null or later.trashed_at is null))
+    or (relation = 'supersedes' and later.trashed_at is null and later.status in ('active', 'superseded'))
+)"""
+STATES = f"""
+select n, valid_until, (select min(later.happened_at) from {STANDING}) from record old
+where status in ('active', 'superseded') and n in ({{}})
+"""
+REPLACED_BY = "select dst from record join link on src = n and relation in ('revises', 'supersedes') where {}"
+SUCCESSOR = f"""
+select later.id, weight >= 1 from record old cross join {STANDING} and old.id = ?
+order by weight desc, later.happened_at desc limit 1
+"""
+LINK = """
+insert or ignore into link select later.n, ?2, earlier.n, ?4 from record later, record earlier
+where later.id = ?1 and earlier.id = ?3 and 'erased' not in (later.status, earlier.status) and not exists (
+    select 1 from link join record other on other.n = src where dst = earlier.n and relation = 'stands_with'
+    and other.happened_at >= later.happened_at
+)
+"""
+# With what else of its session the same correction retired, such as the prompt that a rule came from.
+REINSTATE = f"""
+update or replace link set relation = 'stands_with' where relation = 'supersedes' and (src, dst) in (
+    select named.src, other.n from record old join link named on named.dst = old.n and named.relation = 'supersedes'
+    join link beside on beside.src = named.src join record other on other.n = beside.dst
+    where old.id {AMONG} and (other.n = old.n or other.session = old.session)
+) returning dst
+"""
+PAIRS = """
+select later.id, earlier.id
+from link cross join record later on later.n = src cross join record earlier on earlier.n = dst
+where relation = ?1 and later.shelf in (?2, ?3) and earlier.shelf in (?2, ?3) and later.status = 'active'
+and earlier.status = iif(?1 = 'supersedes', 'superseded', 'active') and later.trashed_at is null
+and earlier.trashed_at is null order by later.happened_at desc, dst limit ?4
 """
 
 
@@ -42,22 +81,68 @@ class Versions:
         with self._database.transaction() as db:
             if (n := db.execute(RETIRE, (to_millis(new.draft.happened_at), next_rev(db), old)).get) is None:
                 raise BadInput(f"{old} is superseded, rejected or forgotten. Search gives the current record.")
-            insert(db, project, rows, notice_later=False)
+            insert(db, project, rows, notice_later=True)
             sql = "insert into link (src, relation, dst) select n, 'revises', ? from record where id = ?"
             db.execute(sql, (n, new.draft.id))
 
+    def link(self, later: str, relation: Relation, earlier: Mapping[str, float]) -> None:
+        with self._database.transaction() as db:
+            db.executemany(LINK, [(later, relation, id, weight) for id, weight in earlier.items()])
+            settle(db, REPLACED_BY.format("id = ?"), later)
+
+    def withdraw(self, proposals: Sequence[str], at: int) -> None:
+        """What they were drawn from has been corrected."""
+        if proposals:
+            with self._database.transaction() as db:
+                db.executemany(RETIRE, [(at, next_rev(db), id) for id in proposals]).fetchall()
+
+    def follow(self, ids: Sequence[str]) -> None:
+        """After these were trashed, rejected or brought back: a record is superseded while a later one stands."""
+        self._settle(REPLACED_BY.format(f"id {AMONG}"), json.dumps(ids))
+
     def follow_undo(self, session: str) -> None:
-        """An update that is undone puts the old version back in force, and a redo retires it again."""
-        for n, was_superseded, until in self._database.rows(REVISED_IN, (session,)):
-            if was_superseded != (until is not None):
-                with self._database.transaction() as db:
-                    sql = "update record set status = ?, valid_until = ?, rev = ? where n = ? and status != 'erased'"
-                    db.execute(sql, ("active" if until is None else "superseded", until, next_rev(db), n))
+        self._settle(REPLACED_BY.format("session = ?"), session)
+
+    def release(self, ids: Sequence[str]) -> None:
+        """Before they are erased, and their links with them."""
+        sql = f"delete from link where relation = 'supersedes' and src in (select n from record where id {AMONG})"
+        self._unlink(f"{sql} returning dst", ids)
+
+    def reinstate(self, ids: Sequence[str]) -> None:
+        self._unlink(REINSTATE, ids)
+
+    def successor(self, id: str) -> tuple[str, bool] | None:
+        """And whether it takes the place of all of this one."""
+        return next(((later, bool(whole)) for later, whole in self._database.rows(SUCCESSOR, (id,))), None)
+
+    def pairs(self, project: Project, relation: Relation, limit: int) -> list[tuple[str, str]]:
+        """The later and the earlier of each, newest first."""
+        return self._database.rows(PAIRS, (relation, *shelves(project), limit))
 
     def with_earlier(self, ids: Sequence[str]) -> list[str]:
         """They hold nearly the same words, so they are forgotten and restored together."""
         return list(dict.fromkeys([*ids, *(id for (id,) in self._database.rows(EARLIER, [json.dumps(ids)]))]))
 
-    def superseded(self, project: Project) -> list[str]:
-        sql = "select id from record where shelf in (?, ?) and status = 'superseded'"
-        return [id for (id,) in self._database.rows(sql, shelves(project))]
+    def superseded(self, project: Project) -> list[tuple[str, int, int]]:
+        """The id and the number of each, and the number of what corrected it, or 0."""
+        joined = "record left join link on dst = n and relation = 'supersedes'"
+        sql = f"select id, n, ifnull(src, 0) from {joined} where shelf in (?, ?) and status = 'superseded'"
+        return self._database.rows(sql, shelves(project))
+
+    def _settle(self, which: str, value: str) -> None:
+        if any(was != until for _, was, until in self._database.rows(STATES.format(which), (value,))):
+            with self._database.transaction() as db:
+                settle(db, which, value)
+
+    def _unlink(self, sql: str, ids: Sequence[str]) -> None:
+        with self._database.transaction() as db:
+            rows: list[Any] = db.execute(sql, [json.dumps(ids)]).fetchall()
+            settle(db, "select value from json_each(?)", json.dumps([n for (n,) in rows]))
+
+
+def settle(db: apsw.Connection, which: str, value: str) -> None:
+    rows: list[Any] = db.execute(STATES.format(which), (value,)).fetchall()
+    for n, was, until in rows:
+        if was != until:
+            sql = "update record set status = ?, valid_until = ?, rev = ? where n = ?"
+            db.execute(sql, ("active" if until is None else "superseded", until, next_rev(db), n))

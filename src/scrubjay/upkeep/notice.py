@@ -1,18 +1,22 @@
 from collections.abc import Callable
 
-from scrubjay.capture.intake import rules_in
+from scrubjay.capture.knowledge import Noticer
+from scrubjay.capture.summary import sessions_of, summarise
 from scrubjay.privacy import Door
+from scrubjay.settings import Settings
 from scrubjay.store import Store
 
 BATCH = 100
 
 
-def notice_some(store: Store, door: Door, give_way: Callable[[], None]) -> bool:
-    """Looks for requests to remember in imported prompts, which takes ten times as long as storing them."""
+def notice_some(store: Store, settings: Settings, give_way: Callable[[], None]) -> bool:
+    """For saved notes and imported turns. It takes many times as long as storing them."""
     jobs = store.jobs.due("notice", BATCH)
-    for record in store.records.numbered([job.record for job in jobs]).values():
+    records = [each for each in store.records.numbered([job.record for job in jobs]).values() if each.is_in_sight]
+    to_compare = []
+    for record in records:
         give_way()
-        if record.project and not record.trashed_at:
-            store.records.add(store.projects.named(record.project), rules_in(door, record))
-    store.jobs.finish(jobs)
+        to_compare += Noticer(store, store.projects.named(record.project or ""), Door(settings)).notice(record)
+    summarise(store, Door(settings), sessions_of(store, records))
+    store.jobs.finish(jobs, to_compare)
     return bool(jobs)

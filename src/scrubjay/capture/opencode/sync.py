@@ -13,6 +13,7 @@ from scrubjay.capture.opencode.outcome import Capture, Outcomes
 from scrubjay.capture.opencode.transcript import Reader
 from scrubjay.capture.opencode.turns import SOURCE, Turn, follow_undo, turn_name
 from scrubjay.capture.scribe import Scribe, is_private_turn
+from scrubjay.capture.summary import summarise
 from scrubjay.errors import ScrubjayError, Unreadable
 from scrubjay.privacy import Door
 from scrubjay.record import now, to_millis
@@ -115,6 +116,8 @@ class Sync:
                 if place.top and not marker.overrides and not pauses.hold(root.session.id):
                     commits.follow(self._store, place.top, marker.time)
             follow_undo(self._store, marker.host, reader, root.session)
+            if over and (project := self._store.projects.of_session(root.session.id)):
+                summarise(self._store, Door(settings), [(project, root.session.id)], only_anew=True)
             if over and turn.prompt:
                 self._store.marks.put(
                     {f"turn/{turn.prompt}": "", **self.outcomes.mark(place.project if place else None, capture)}

@@ -2,6 +2,7 @@
 import { realpathSync } from "node:fs"
 import { resolve, sep } from "node:path"
 import { warnings } from "./edits.js"
+import { objection } from "./guards.js"
 import { generated, isInstalled, orNothing } from "./installed.js"
 import { faultIn, refusal } from "./rules.js"
 
@@ -19,10 +20,11 @@ export class Actions {
     this.#memory = memory
   }
 
-  /** Throws if a rule stops the call, and for no other reason. */
+  /** Throws if a rule or a guard stops the call, and for no other reason. */
   async before(/** @type {Call} */ call) {
     const { policy, address } = this.#memory
-    const said = await policy.current().then(({ rules }) => refusal(rules, call, address.host)).catch(() => {})
+    const ruled = await policy.current().then(({ rules }) => refusal(rules, call, address.host)).catch(() => {})
+    const said = ruled ?? orNothing(() => objection(call, address.directory, this.#memory.project))
     if (said && isInstalled()) throw new Error(said)
   }
 

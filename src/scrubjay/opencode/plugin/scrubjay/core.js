@@ -35,7 +35,7 @@ export class Memory {
   /** @type {({name: string, id: string} & import("./policy.js").Tool)[]} */
   tools = []
   /** @type {string | undefined} As the worker last named it. */
-  #project
+  project
   /** @type {NodeJS.Timeout | undefined} */
   #soon
   /** @type {(session: string) => Promise<Record<string, string>>} What the host keeps apart for each summary. */
@@ -52,6 +52,7 @@ export class Memory {
     // A shared service has its first client's environment, which must not speak for the others.
     const names = shared ? [] : allowed.filter((name) => process.env[name])
     const overrides = Object.fromEntries(names.map((name) => [name, String(process.env[name])]))
+    this.project = overrides.SCRUBJAY_PROJECT?.trim() || undefined
     this.address = { host, directory, database: database(channel) }
     this.tell = safely((/** @type {import("./outage.js").Notice} */ notice) => isInstalled() && tell(notice))
     this.outage = new Outage(this.tell)
@@ -61,7 +62,7 @@ export class Memory {
     this.actions = new Actions(this)
     const beat = safely(async () => {
       this.markers.flush()
-      this.#project = (await this.worker.call("heartbeat", { directory }, TOOL_MS)).project
+      this.project = (await this.worker.call("heartbeat", { directory }, TOOL_MS)).project
     })
     this.heart = setInterval(beat, HEARTBEAT_MS).unref()
     void beat()
@@ -137,8 +138,8 @@ export class Memory {
    */
   async recall(session, message, prompt) {
     const body = { session, message, prompt: ends(prompt), carried: await this.carried(session) }
-    const { text = "", project = this.#project, noted } = await this.#ask("recall", body)
-    this.#project = project
+    const { text = "", project = this.project, noted } = await this.#ask("recall", body)
+    this.project = project
     this.actions.noted = noted && new Set(noted)
     return text
   }
@@ -207,7 +208,7 @@ export class Memory {
    * @param {string} [session]
    */
   environment(session) {
-    const all = { SCRUBJAY_PROJECT_NAME: this.#project, SCRUBJAY_SESSION_ID: session, SCRUBJAY_WORKER_URL: workerUrl() }
+    const all = { SCRUBJAY_PROJECT_NAME: this.project, SCRUBJAY_SESSION_ID: session, SCRUBJAY_WORKER_URL: workerUrl() }
     return Object.fromEntries(Object.entries(all).filter(([, value]) => value && isInstalled()))
   }
 

@@ -77,7 +77,7 @@ function note(/** @type {string[]} */ what) {
   }
 }
 
-function topOf(/** @type {string} */ directory) {
+export function topOf(/** @type {string} */ directory) {
   for (let folder = directory; dirname(folder) !== folder; folder = dirname(folder)) {
     if (existsSync(join(folder, ".git"))) return folder
   }

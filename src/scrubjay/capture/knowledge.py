@@ -1,0 +1,95 @@
+"""Draws knowledge from a finished turn. It reads what was stored, so all of it has passed the door."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from scrubjay.capture.filling import filled
+from scrubjay.capture.guards import guards_in
+from scrubjay.capture.intake import drawn, rules_in, whence
+from scrubjay.capture.noticing import Notice, in_prompt, in_reply
+from scrubjay.capture.runs import EDITING
+from scrubjay.privacy import Clean, Door
+from scrubjay.record import STANDING_KINDS, Draft, Record
+from scrubjay.search.sameness import says_the_same
+from scrubjay.store import Filter, Project, Store
+
+MAX_RULES_COMPARED = 500
+
+
+@dataclass(frozen=True)
+class Noticer:
+    store: Store
+    project: Project
+    door: Door
+    top: Path | None = None
+    """Only for a turn that has just ended, whose files are still as it left them."""
+
+    def notice(self, record: Record) -> list[str]:
+        """Takes any record of a turn, or a saved note. Returns the ids of what may correct something earlier."""
+        if record.kind not in ("prompt", "reply"):
+            self._add(guards_in(self.store, self.project, self.door, record, []) if "guard" not in record.data else ())
+            return [record.id]
+        turn = self.store.sessions.turn_of(self.project, record)
+        prompts = [each for each in turn if each.kind == "prompt" and each.origin == "user" and each.text]
+        for prompt in prompts:
+            self._in_prompt(prompt, turn)
+        found = self._add(self._in_reply(turn, prompts[0].text if prompts else ""))
+        return [*(prompt.id for prompt in prompts), *(note.draft.id for note in found)]
+
+    def _add(self, notes: Iterator[Clean] | Sequence[Clean]) -> list[Clean]:
+        return self.store.records.add(self.project, notes)
+
+    def _in_prompt(self, prompt: Record, turn: list[Record]) -> None:
+        self._add(rules_in(self.door, prompt))
+        rules = [each for each in self.store.sessions.children(prompt.id) if each.origin == "user"]
+        makes_rules = self.door.settings.keyword_save_enabled
+        guards = list(guards_in(self.store, self.project, self.door, prompt, rules)) if makes_rules else []
+        taken = [*(rule.text for rule in rules), *(guard.draft.text for guard in guards)]
+        notices = in_prompt(prompt.text, self.store.sessions.reply_before(self.project, prompt))
+        notes = [
+            self.door.admit(self._note(notice, prompt, turn), "notice", *whence(prompt), str(number))
+            for number, notice in enumerate(notices)
+            if not any(overlap(text, notice.text) for text in taken)
+            and (notice.kind != "preference" or (makes_rules and not self._was_put_before(notice)))
+        ]
+        self._add([*guards, *notes])
+
+    def _in_reply(self, turn: list[Record], prompt: str) -> Iterator[Clean]:
+        if reply := next((each for each in reversed(turn) if each.kind == "reply"), None):
+            runs = [each for each in turn if each.kind == "run"]
+            tools = {run.data.get("tool") for run in runs}
+            # Where no run was kept, that may be a setting's doing, or an import's.
+            has_acted = not tools <= {"read", "glob", "grep", "list"} if runs else None
+            for number, notice in enumerate(in_reply(reply.text, prompt, has_acted)):
+                yield self.door.admit(self._note(notice, reply, turn), "notice", *whence(reply), str(number))
+
+    def _note(self, notice: Notice, source: Record, turn: list[Record]) -> Draft:
+        by_user = source.kind == "prompt" and not notice.accepted
+        data = {"by": "user" if by_user else "agent", "reason": notice.reason, "rejected": notice.rejected}
+        last = next(each for each in reversed(turn) if each.kind != "run")
+        fields: dict[str, Any] = {
+            "kind": "fact" if notice.kind == "correction" else notice.kind,
+            "status": "proposed" if notice.kind == "preference" else "active",
+            "data": {name: value for name, value in data.items() if value},
+            # The agent may have made a branch for the work.
+            "branch": last.branch,
+            "revision": last.revision,
+        }
+        note = drawn(source, text=notice.text, origin="inferred", **fields)
+        used = list(dict.fromkeys(file for each in turn for file in each.files))
+        edits = (run for run in turn if run.data.get("tool") in EDITING and not run.data.get("failed"))
+        edited = list(dict.fromkeys(file for run in edits for file in run.files))
+        return filled(note, self.top, used, edited if notice.kind in ("decision", "fix", "change") else ())
+
+    def _was_put_before(self, notice: Notice) -> bool:
+        """Nobody is asked twice about one preference, nor about one that already holds."""
+        proposals, records = self.store.proposals, self.store.records
+        put = records.get([*proposals.ids("rejected", self.project), *proposals.ids("proposed", self.project)])
+        held = records.newest(Filter(self.project, STANDING_KINDS, by_user=True), MAX_RULES_COMPARED)
+        return any(says_the_same(notice.text, each.text) for each in (*put, *held) if each.status != "superseded")
+
+
+def overlap(one: str, other: str) -> bool:
+    return one.rstrip(".!") in other or other.rstrip(".!") in one

@@ -1,0 +1,89 @@
+"""One summary for each session, made of its own sentences and written anew after each turn."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from itertools import count
+
+from scrubjay import fence
+from scrubjay.capture.noticing import left_open
+from scrubjay.capture.remember.sentences import sentences_in
+from scrubjay.privacy import Clean, Door, key_of
+from scrubjay.record import STANDING_KINDS, Draft, Record
+from scrubjay.search.filler import has_subject
+from scrubjay.store import Project, Store
+from scrubjay.store.terms import query_terms
+
+RECORDS_READ, MAX_EACH, MAX_FILES, LINE_CHARS = 100, 3, 8, 240
+ASKED, DONE, EDITED, DECIDED, OPEN = "Asked", "Done", "Edited", "Decided", "Open"
+
+
+def summarise(store: Store, door: Door, sessions: Iterable[tuple[Project, str]], only_anew: bool = False) -> None:
+    """`only_anew` is for after something was forgotten or corrected: a session that has none is given none."""
+    changes: list[tuple[Project, Record | None, Clean | None]] = []
+    for project, session in sessions:
+        old = store.sessions.summary(project, session)
+        if store.sessions.is_forgotten(old) if old else only_anew:
+            continue
+        identity, since = next_identity(store, project, session)
+        draft = summary_of(store.sessions.told(project, session, since, RECORDS_READ))
+        if (draft and draft.text) != (old.text if old and not old.trashed_at else None):
+            changes.append((project, old, door.admit(draft, *identity) if draft else None))
+    store.sessions.put_summaries(changes)
+
+
+def sessions_of(store: Store, records: Iterable[Record]) -> set[tuple[Project, str]]:
+    named = {(record.project, record.session) for record in records}
+    return {(store.projects.named(name), session) for name, session in named if name and session}
+
+
+def next_identity(store: Store, project: Project, session: str) -> tuple[tuple[str, ...], datetime | None]:
+    """Erasing any of a session takes its summary along. The next one tells only of what came after."""
+    since = None
+    for generation in count():
+        identity = "summary", store.projects.names(project.id)[-1], session, str(generation)
+        if (erased_at := store.sessions.erased_at(key_of(*identity))) is None:
+            break
+        since = erased_at
+    return identity, since
+
+
+def summary_of(records: Sequence[Record]) -> Draft | None:
+    # A rule is given with the rules, if at all, and the reply to it only repeats it.
+    ruled = {each.parent for each in records if each.kind in STANDING_KINDS}
+    talk = [each for each in records if each.kind in ("prompt", "reply") and has_subject(query_terms(each.text[:300]))]
+    asked = [each for each in talk if each.origin == "user" and each.id not in ruled]
+    replies = [each for each in talk if each.kind == "reply"]
+    if not (asked and replies):
+        return None
+    done = [each.text for each in records if each.kind in ("fix", "change", "discovery") and "failed" not in each.data]
+    edited = [file for each in records if each.kind == "run" and not each.data.get("failed") for file in each.files]
+    is_answered = replies[-1].happened_at >= asked[-1].happened_at
+    parts = {
+        ASKED: [each.text for each in [asked[0], *asked[1:][1 - MAX_EACH :]]],
+        DONE: done[-MAX_EACH:] or [opening(replies[-1].text)],
+        EDITED: [", ".join(list(dict.fromkeys(edited))[-MAX_FILES:])],
+        DECIDED: [each.text for each in records if each.kind == "decision"][-MAX_EACH:],
+        OPEN: left_open(replies[-1].text) if is_answered else ["The last prompt got no answer."],
+    }
+    first = asked[0]
+    return Draft(
+        kind="summary",
+        origin="inferred",
+        text="\n".join(lines_of(parts)),
+        source=first.source,
+        source_file=first.source_file,
+        session=first.session,
+        ref=first.ref,
+        area="workflow",
+        happened_at=records[-1].happened_at,
+    )
+
+
+def lines_of(parts: dict[str, list[str]]) -> Iterator[str]:
+    for label, texts in parts.items():
+        yield from (f"{label}: {fence.preview(text, LINE_CHARS)}" for text in dict.fromkeys(texts) if text.strip())
+
+
+def opening(reply: str) -> str:
+    said = (reply[each.start : each.end] for each in sentences_in(reply[:2000]) if not each.shown)
+    return next((sentence for sentence in said if has_subject(query_terms(sentence))), "")

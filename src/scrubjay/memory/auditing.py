@@ -1,0 +1,57 @@
+from dataclasses import dataclass
+
+from scrubjay.errors import BadInput
+from scrubjay.memory.base import Base, Folder
+from scrubjay.record import Record
+from scrubjay.store import Project
+from scrubjay.store.versions import Relation
+
+NOTES_CHECKED, GIT_SECONDS = 2000, 30
+
+
+@dataclass(frozen=True)
+class Pair:
+    earlier: Record
+    later: Record
+
+
+@dataclass(frozen=True)
+class Audit:
+    conflicts: list[Pair]
+    """They may not both be true. Both are kept."""
+    duplicates: list[Pair]
+    superseded: list[Pair]
+    """`restore` puts the earlier back."""
+    stale: list[Record]
+    """Notes that git has left behind. See their `flags`."""
+
+
+class Auditing(Base):
+    def audit(self, *, limit: int = 50, project: str | None = None, directory: Folder | None = None) -> Audit:
+        """What may need a person's eye: up to `limit` of each sort, newest first. It changes nothing."""
+        if limit < 1:
+            raise BadInput("`limit` should be 1 or more.")
+        place = self._place(project, directory)
+        notes = self._currency(place, GIT_SECONDS).marked(
+            self._store.records.notes_in_git(place.project, NOTES_CHECKED)
+        )
+        relations: tuple[Relation, ...] = "conflicts", "repeats", "supersedes"
+        conflicts, duplicates, superseded = (self._pairs(place.project, each, limit) for each in relations)
+        return Audit(conflicts, duplicates, superseded, [note for note in notes if note.flags][:limit])
+
+    def _pairs(self, project: Project, relation: Relation, limit: int) -> list[Pair]:
+        """One for each two things said, though each may be both a prompt and a note, and be repeated by a reply."""
+        linked = self._store.versions.pairs(project, relation, 8 * limit)
+        records = {each.id: each for each in self._store.records.get([id for pair in linked for id in pair])}
+        pairs = [Pair(records[earlier], records[later]) for later, earlier in linked]
+        others = {(pair.later.id, pair.earlier.session) for pair in pairs if pair.earlier.kind != "reply"}
+        best: dict[tuple[str, str], Pair] = {}
+        for pair in pairs:
+            if pair.earlier.kind != "reply" or (pair.later.id, pair.earlier.session) not in others:
+                key = pair.earlier.parent or pair.earlier.id, pair.later.parent or pair.later.id
+                best[key] = min(best.get(key, pair), pair, key=prompts_in)
+        return list(best.values())[:limit]
+
+
+def prompts_in(pair: Pair) -> int:
+    return (pair.earlier.kind == "prompt") + (pair.later.kind == "prompt")

@@ -1,0 +1,94 @@
+"""Which records still hold for the one who is asking."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from scrubjay.record import Drift, Record
+from scrubjay.repository.worktrees import Inquiry
+from scrubjay.search import Hit
+from scrubjay.store import Store
+
+MAX_CHAIN = 50
+# A flagged hit falls behind those that match this nearly as well.
+NEARLY = 0.7
+
+
+@dataclass(frozen=True)
+class Currency:
+    store: Store
+    inquiry: Inquiry
+
+    def marked(self, records: Sequence[Record]) -> list[Record]:
+        """Talk takes the flag of a note from its turn, which knows the files."""
+        notes = self.store.records.anchored_in_turns([each for each in records if each.kind in ("prompt", "reply")])
+        drift = self.inquiry.drift([*records, *notes])
+        of_turn = {(note.session, note.turn): drift[note.id] for note in notes if drift[note.id]}
+
+        def drift_of(record: Record) -> Drift | None:
+            is_talk = record.kind in ("prompt", "reply")
+            return drift[record.id] or (of_turn.get((record.session, record.turn)) if is_talk else None)
+
+        return [self._flagged(record, drift_of(record)) for record in records]
+
+    def current(self, records: Sequence[Record], may_give: Callable[[Record], bool]) -> list[Record]:
+        """Marked. A correction takes the place of what it superseded, which follows it if it says other things too."""
+        found = (each for record in self.marked(records) for each in self._instead(record, may_give))
+        return list({record.id: record for record in found}.values())
+
+    def ranked(self, hits: Sequence[Hit], may_give: Callable[[Record], bool]) -> list[Hit]:
+        records = self.marked([hit.record for hit in hits])
+        hits = lowered([replace(hit, record=record) for hit, record in zip(hits, records, strict=True)])
+        by_id, ordered = {hit.record.id: hit for hit in hits}, dict[str, Hit]()
+        for hit in hits:
+            if "superseded" in hit.flags and (later := self.successor(hit.record)):
+                record = later[0]
+                if first := by_id.get(record.id) or (Hit.of(record) if may_give(record) else None):
+                    ordered.setdefault(record.id, replace(first, score=max(first.score, hit.score)))
+            ordered.setdefault(hit.record.id, hit)
+        return list(ordered.values())
+
+    def successor(self, record: Record) -> tuple[Record, bool] | None:
+        """The last word that holds here, and whether it takes the place of all of this one.
+
+        A correction that was made on another branch, or was reverted, does not hold here.
+        """
+        found, is_whole = None, True
+        for _ in range(MAX_CHAIN):
+            if record.status != "superseded" or (link := self.store.versions.successor(record.id)) is None:
+                break
+            [record], is_whole = self.store.records.get([link[0]]), is_whole and (link[1] or found is not None)
+            if (drift := self.inquiry.drift([record])[record.id]) not in ("unmerged", "reverted"):
+                found = replace(record, flags=(drift,) if drift else ()), is_whole
+        return found
+
+    def _flagged(self, record: Record, drift: Drift | None) -> Record:
+        is_superseded = record.status == "superseded" and (
+            self.successor(record) is not None or self.store.versions.successor(record.id) is None
+        )
+        return replace(record, flags=(*filter(None, [drift]), *(("superseded",) if is_superseded else ())))
+
+    def _instead(self, record: Record, may_give: Callable[[Record], bool]) -> Iterator[Record]:
+        if "superseded" not in record.flags:
+            yield record
+        elif later := self.successor(record):
+            yield from [later[0]] * (later[0].is_in_sight and may_give(later[0]))
+            yield from [record] * (not later[1])
+
+
+def lowered(hits: list[Hit]) -> list[Hit]:
+    def place(rank: int) -> tuple[int, bool]:
+        hit = hits[rank]
+        rivals = range(rank, len(hits)) if hit.flags else ()
+        behind = (at for at in rivals if not hits[at].flags and hits[at].closeness >= NEARLY * hit.closeness)
+        return max(behind, default=rank), bool(hit.flags)
+
+    places = sorted((place(rank), rank) for rank in range(len(hits)))
+    return [replace(hits[rank], score=hits[behind].score) for (behind, _), rank in places]
+
+
+def first(hits: list[Hit], limit: int) -> list[Hit]:
+    """Where there are too many, a sentence that was noticed in another hit is the first to go."""
+    ids = {hit.record.id for hit in hits}
+    repeating = [hit.record.id for hit in reversed(hits) if hit.record.parent in ids and "by" in hit.record.data]
+    dropped = repeating[: max(len(hits) - limit, 0)]
+    return [hit for hit in hits if hit.record.id not in dropped][:limit]

@@ -1,0 +1,81 @@
+"""Finds a branch's work under another hash. A squash or a rebase leaves no link, only the same changes."""
+
+from collections import Counter
+from functools import lru_cache
+from pathlib import Path
+
+from scrubjay.repository.ancestry import DIFF, LOG, Ancestry, Commit, logged, written_by
+from scrubjay.repository.git import git
+
+# Mending a conflict, or a last review, changes a few of its lines.
+ENOUGH = 0.8
+MAX_PATHS = 100
+PATCH = ("-p", "-U0", "--no-renames", "--no-prefix", *DIFF)
+Change = tuple[str, str]
+
+
+def landing(ancestry: Ancestry, commit: str, tip: str | None) -> str | None:
+    """The commit here that carries this one's work. `tip` is where its branch went on to."""
+    if commit in ancestry.commits:
+        return commit
+    twin = ancestry.by_signature.get(described(ancestry.top, commit).signature)
+    return twin or same_changes(ancestry.top, ancestry.head, commit, tip or commit)
+
+
+@lru_cache(maxsize=4096)
+def described(top: Path, commit: str) -> Commit:
+    return logged(top, "--max-count=1", commit)[commit]
+
+
+@lru_cache(maxsize=4096)
+def first_after(top: Path, commit: str, tip: str) -> str | None:
+    """On a branch that went on from this commit. A name may have been used again for other work."""
+    later = logged(top, "--first-parent", tip, f"^{commit}")
+    return next((each.hash for each in later.values() if each.parents[:1] == [commit]), None)
+
+
+@lru_cache(maxsize=4096)
+def same_changes(top: Path, head: str, commit: str, tip: str) -> str | None:
+    own = set(changes(top, *LOG, "--format=", "-1", *PATCH, commit, "--"))
+    whole = set(changes(top, "diff", "--no-color", "--no-relative", *PATCH, f"{head}...{tip}", "--"))
+    # A squash holds only what the branch's later commits left of this one, which may be nothing.
+    lasting = own & whole or whole
+    if not (paths := sorted({*written_by(top, commit), *([] if own & whole else differing(top, head, tip))})):
+        return None
+    asked = (
+        "--format=commit %H",
+        "--full-history",
+        *PATCH,
+        head,
+        f"^{commit}",
+        "--",
+        *paths * (len(paths) <= MAX_PATHS),
+    )
+    landed = changes(top, "--literal-pathspecs", *LOG, *asked)
+    for wanted in filter(None, (own, lasting)):
+        carriers = Counter(landed[change] for change in wanted if change in landed)
+        if carriers.total() >= ENOUGH * len(wanted):
+            return carriers.most_common(1)[0][0]
+    return None
+
+
+def differing(top: Path, head: str, tip: str) -> list[str]:
+    listed = git(top, "diff", "--no-relative", "--no-renames", "--name-only", "-z", f"{head}...{tip}", "--")
+    return list(filter(None, (listed or "").split("\0")))
+
+
+def changes(top: Path, *arguments: str) -> dict[Change, str]:
+    """Each file's added and removed lines, and the newest commit that made each. A file with no lines counts as one."""
+    found: dict[Change, str] = {}
+    commit = file = blob = ""
+    for line in [*(git(top, *arguments) or "").split("\n"), "diff "]:
+        if line.startswith(("commit ", "diff ")):
+            if blob:
+                found.setdefault((file, blob), commit)
+            commit, file, blob = line[7:] if line[0] == "c" else commit, line, ""
+        elif line.startswith("index "):
+            blob = line.partition("..")[2].partition(" ")[0]
+        elif line.startswith(("+", "-")) and not line.startswith(("+++ ", "--- ")) and line[1:].strip():
+            found.setdefault((file, line[0] + line[1:].strip()), commit)
+            blob = ""
+    return found

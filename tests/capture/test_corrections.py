@@ -1,0 +1,161 @@
+"""A later statement supersedes an earlier one."""
+
+import pytest
+from opencode_databases import shell
+from support import configure, git, history, scrubjay, sql
+
+from scrubjay.errors import NotAllowed
+
+OLD, NEW = "We release from stable-7.", "We now release from stable-8."
+QUESTION = "Which stable branch do we release from?"
+
+
+@pytest.fixture
+def save(keyword_memory, shop):
+    def save(text, **more):
+        id = keyword_memory.save(text, directory=shop, **more).id
+        keyword_memory.catch_up()
+        return id
+
+    return save
+
+
+@pytest.fixture
+def status(keyword_memory):
+    return lambda *ids: [record.status for record in keyword_memory.get(ids)]
+
+
+def assert_corrected(memory, **place):
+    for text in (memory.recall(QUESTION, **place).text, memory.briefing(**place).text):
+        assert all("superseded]" in entry for entry in text.split("\n- ") if "stable-7" in entry)
+        assert "stable-7" not in text.partition("stable-8")[0]
+    assert "stable-8" in memory.recall(QUESTION, **place).text
+    hits = memory.search("release from stable-7", **place)
+    assert "stable-8" in hits[0].record.text
+    assert {tuple(hit.flags) for hit in hits if "stable-7" in hit.record.text} == {("superseded",)}
+
+
+@pytest.mark.parametrize("old", [OLD, f"Remember that {OLD.lower()}"])
+@pytest.mark.parametrize("new", [NEW, "We release from stable-8."])
+def test_what_is_said_later_in_another_session_wins(host, shop, captured, keyword_memory, old, new):
+    host.turn(host.session(), old, "Understood: stable-7 is where releases come from.")
+    captured()
+    host.turn(host.session(), new, "Understood.")
+    captured()
+    assert_corrected(keyword_memory, directory=shop)
+    briefing = keyword_memory.briefing(directory=shop).text.partition("Where the last")[0]
+    assert ("Standing rules" in briefing and new in briefing) == ("Remember" in old)
+    assert len(keyword_memory.audit(directory=shop).superseded) == 1
+
+
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+def test_it_goes_by_when_things_were_said_and_not_when_they_were_imported(keyword_memory, tmp_path, order):
+    lines = [{"text": OLD, "session": "a", "time": "2025-01-01T10:00Z"}, {"text": NEW, "session": "b"}]
+    for at in order:
+        keyword_memory.import_from("jsonl", history(tmp_path / f"{at}.jsonl", {"role": "user", **lines[at]}))
+        keyword_memory.catch_up()
+    assert_corrected(keyword_memory, project="shop")
+
+
+def test_a_note_that_says_other_things_too_is_still_given_marked_and_after(save, shop, keyword_memory):
+    save(f"{OLD} Signing keys are kept in the hardware vault at the office.", kind="rule"), save(NEW)
+    assert_corrected(keyword_memory, directory=shop)
+    assert "hardware vault" in keyword_memory.briefing(directory=shop).text
+
+
+def test_a_chain_leads_to_the_last_word_and_may_go_back_to_the_first(save, status, shop, keyword_memory):
+    ids = [save(f"The admin service listens on port {port}.") for port in (8001, 8002, 8001)]
+    assert status(*ids) == ["superseded", "superseded", "active"]
+    assert keyword_memory.recall("Does the admin service listen on port 8002?", directory=shop).ids == (ids[2],)
+
+
+def test_look_alikes_both_stay(save, status):
+    ids = save("The billing service listens on port 8001."), save("The search service listens on port 8002.")
+    assert status(*ids) == ["active", "active"]
+
+
+def test_a_model_and_a_tool_never_supersede_the_user_but_the_conflict_is_listed(doors, save, status, shop):
+    id = save(OLD)
+    sql(doors.host.home.database, "update record set happened_at = 1")
+    doors.turn("Look at the config.", shell("cat release.txt", NEW), f"Correction: {NEW}")
+    doors.tool("save", text=NEW)
+    doors.service.catch_up()
+    audit = doors.api("audit")
+    assert status(id) == ["active"] and {pair["earlier"]["id"] for pair in audit["conflicts"]} == {id}
+    assert f"Conflict:\n- [{id}" in doors.tool("audit") and not audit["superseded"]
+
+
+def test_a_model_may_correct_itself_and_the_user_may_correct_it(doors, save, shop, keyword_memory):
+    doors.turn("hello")
+    for number in (6, 7):
+        doors.tool("save", text=f"We release from stable-{number}.")
+    doors.service.catch_up()
+    assert [pair.earlier.text for pair in keyword_memory.audit(directory=shop).superseded] == [
+        "We release from stable-6."
+    ]
+    save(NEW)
+    assert_corrected(keyword_memory, directory=shop)
+
+
+def test_one_project_does_not_undo_what_holds_in_all(save, status, shop, keyword_memory):
+    id = save(OLD, scope="user")
+    save(NEW)
+    assert status(id) == ["active"] and len(keyword_memory.audit(directory=shop).conflicts) == 1
+
+
+def test_under_review_queue_only_what_would_be_recalled_supersedes(doors, home, save, status):
+    configure(home, saveMode="review-queue")
+    id = save(OLD)
+    sql(home.database, "update record set happened_at = 1")
+    doors.turn(NEW)
+    assert status(id) == ["active"]
+    save(NEW)
+    assert status(id) == ["superseded"]
+
+
+def test_superseding_can_be_undone_for_good_and_only_by_a_person(doors, save, status, shop, keyword_memory):
+    doors.turn(f"Remember that {OLD.lower()}", "Noted: stable-7.")
+    new = save(NEW)
+    [pair] = keyword_memory.audit(directory=shop).superseded
+    with pytest.raises(NotAllowed):
+        doors.tool("restore", ids=[pair.earlier.id])
+    keyword_memory.restore([pair.earlier.id])
+    keyword_memory._store.jobs.finish([], [new]), keyword_memory.catch_up()
+    assert not any(hit.flags for hit in keyword_memory.search("stable", directory=shop))
+    assert "stable-7" in keyword_memory.briefing(directory=shop).text
+
+
+@pytest.mark.parametrize("hard", [False, True])
+def test_forgetting_a_correction_brings_back_what_it_corrected(save, status, keyword_memory, hard):
+    old, new = save(OLD), save(NEW)
+    keyword_memory.forget([new], hard=hard)
+    assert status(old) == ["active"]
+    if not hard:
+        keyword_memory.restore([new])
+        assert status(old) == ["superseded"]
+
+
+def test_an_undone_turn_corrects_nothing(host, save, status, captured):
+    old, session = save(OLD), host.session()
+    sql(host.home.database, "update record set happened_at = 1")
+    turn = host.turn(session, NEW)
+    for message, expected in [(None, "superseded"), (turn, "active"), (None, "superseded")]:
+        host.undo(session, message), captured()
+        assert status(old) == [expected]
+
+
+def test_a_correction_on_a_branch_holds_only_where_that_is_merged(save, shop, keyword_memory):
+    save(OLD, kind="rule")
+    git(shop, "checkout", "-b", "next"), git(shop, "commit", "--allow-empty", "-m", "Next")
+    save(NEW)
+    assert_corrected(keyword_memory, directory=shop)
+    git(shop, "checkout", "main")
+    assert f"user rule] {OLD}" in keyword_memory.briefing(directory=shop).text
+    assert [hit.flags for hit in keyword_memory.search("release", directory=shop)] == [[], ["unmerged"]]
+
+
+def test_the_command_line_lists_duplicates_and_what_was_superseded(save, shop):
+    assert scrubjay("audit", cwd=shop).stdout.startswith("No conflicts")
+    ids = [save(text) for text in (OLD, NEW, "Invoices are numbered by year.", "invoices are numbered by year")]
+    lines = [line.split()[0] for line in scrubjay("audit", cwd=shop).stdout.splitlines()[:-1]]
+    assert lines == ["Duplicate", *ids[2:], "Superseded", *ids[:2]]
