@@ -9,7 +9,9 @@ from scrubjay.repository.git import git
 
 # Mending a conflict, or a last review, changes a few of its lines.
 ENOUGH = 0.8
-MAX_PATHS = 100
+MAX_PATHS, MAX_BRANCH = 100, 1000
+# Clocks differ, so a squash may seem to come before its work.
+SKEW_SECONDS = 86_400
 PATCH = ("-p", "-U0", "--no-renames", "--no-prefix", *DIFF)
 Change = tuple[str, str]
 
@@ -18,8 +20,17 @@ def landing(ancestry: Ancestry, commit: str, tip: str | None) -> str | None:
     """The commit here that carries this one's work. `tip` is where its branch went on to."""
     if commit in ancestry.commits:
         return commit
-    twin = ancestry.by_signature.get(described(ancestry.top, commit).signature)
-    return twin or same_changes(ancestry.top, ancestry.head, commit, tip or commit)
+    top, tip = ancestry.top, tip or commit
+    if twin := ancestry.by_signature.get(described(top, commit).signature):
+        return twin
+    fork = next((each for each in latest(top, tip) if each in ancestry.commits), None)
+    return fork and same_changes(top, ancestry.head, commit, fork, tip)
+
+
+@lru_cache(maxsize=256)
+def latest(top: Path, tip: str) -> list[str]:
+    """`merge-base` would walk all that has happened here since the branch began."""
+    return (git(top, "rev-list", f"--max-count={MAX_BRANCH}", tip, "--") or "").split()
 
 
 @lru_cache(maxsize=4096)
@@ -35,23 +46,16 @@ def first_after(top: Path, commit: str, tip: str) -> str | None:
 
 
 @lru_cache(maxsize=4096)
-def same_changes(top: Path, head: str, commit: str, tip: str) -> str | None:
+def same_changes(top: Path, head: str, commit: str, fork: str, tip: str) -> str | None:
     own = set(changes(top, *LOG, "--format=", "-1", *PATCH, commit, "--"))
-    whole = set(changes(top, "diff", "--no-color", "--no-relative", *PATCH, f"{head}...{tip}", "--"))
+    whole = set(changes(top, "diff", "--no-color", "--no-relative", *PATCH, fork, tip, "--"))
     # A squash holds only what the branch's later commits left of this one, which may be nothing.
     lasting = own & whole or whole
-    if not (paths := sorted({*written_by(top, commit), *([] if own & whole else differing(top, head, tip))})):
+    if not (paths := sorted({*written_by(top, commit), *([] if own & whole else differing(top, fork, tip))})):
         return None
-    asked = (
-        "--format=commit %H",
-        "--full-history",
-        *PATCH,
-        head,
-        f"^{commit}",
-        "--",
-        *paths * (len(paths) <= MAX_PATHS),
-    )
-    landed = changes(top, "--literal-pathspecs", *LOG, *asked)
+    since = max(int(described(top, commit).signature[0].rpartition(" ")[2] or 0) - SKEW_SECONDS, 0)
+    log = ("--literal-pathspecs", *LOG, *PATCH, "--format=commit %H", "--full-history", f"--max-age={since}")
+    landed = changes(top, *log, head, f"^{commit}", "--", *(paths if len(paths) <= MAX_PATHS else ()))
     for wanted in filter(None, (own, lasting)):
         carriers = Counter(landed[change] for change in wanted if change in landed)
         if carriers.total() >= ENOUGH * len(wanted):
@@ -59,8 +63,8 @@ def same_changes(top: Path, head: str, commit: str, tip: str) -> str | None:
     return None
 
 
-def differing(top: Path, head: str, tip: str) -> list[str]:
-    listed = git(top, "diff", "--no-relative", "--no-renames", "--name-only", "-z", f"{head}...{tip}", "--")
+def differing(top: Path, fork: str, tip: str) -> list[str]:
+    listed = git(top, "diff", "--no-relative", "--no-renames", "--name-only", "-z", fork, tip, "--")
     return list(filter(None, (listed or "").split("\0")))
 
 

@@ -25,8 +25,8 @@ from scrubjay.store.terms import query_terms
 
 BATCH, BATCH_SECONDS, EMBED_SECONDS = 100, 0.5, 30
 CANDIDATES, MAX_CLAIMS, READ_CHARS = 12, 12, 4000
-# In a longer prompt, such as a pasted report, only a sentence that tells of a change can correct anything.
-PLAIN_CHARS = 600
+# A note, or a prompt this short, was written to state something. A sentence in longer talk has to be close in its words.
+STATED_CHARS, MIN_SHARED, CLOSE = 240, 2, 0.6
 # A record whose other sentences have more words of their own than this is superseded only in part.
 SPARE_TERMS, PART = 3, 0.5
 
@@ -108,7 +108,7 @@ class Judge:
 
     def _judge(self, earlier: Statement, later: Statement) -> None:
         old, new = earlier.record, later.record
-        if (verdict := compare(earlier.claim, later.claim, self.embed)) is None:
+        if not may_meet(earlier, later) or (verdict := compare(earlier.claim, later.claim, self.embed)) is None:
             return
         if verdict == "replaces" and self._outranks(new, old):
             self._retire(earlier, later)
@@ -174,8 +174,24 @@ def may_correct(said: Statement) -> bool:
     """Not a reply, but for what was noticed in it, nor a document, whose date is only that of its file."""
     record = said.record
     if record.kind == "prompt":
-        return said.claim.announces or len(record.text) <= PLAIN_CHARS
+        return said.claim.announces or is_stated(record)
     return record.kind != "reply" and record.source != "markdown" and "guard" not in record.data
+
+
+def is_stated(record: Record) -> bool:
+    if record.kind in KNOWLEDGE_KINDS:
+        return record.source != "markdown" and record.data.get("by") != "agent"
+    text = record.text
+    return (
+        record.kind == "prompt" and len(text) <= STATED_CHARS and "?" not in text and len(list(sentences_in(text))) < 3
+    )
+
+
+def may_meet(earlier: Statement, later: Statement) -> bool:
+    old, new = (set(query_terms(each.claim.text)) - FILLER for each in (earlier, later))
+    if is_stated(earlier.record) and (is_stated(later.record) or earlier.record.kind in KNOWLEDGE_KINDS):
+        return bool(old & new)
+    return len(old & new) >= max(MIN_SHARED, CLOSE * min(len(old), len(new)), CLOSE * max(len(old), len(new)) / 2)
 
 
 def is_all_of(said: Statement) -> bool:
