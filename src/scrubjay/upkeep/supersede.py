@@ -25,7 +25,7 @@ from scrubjay.store.terms import query_terms
 
 BATCH, BATCH_SECONDS, EMBED_SECONDS = 100, 0.5, 30
 CANDIDATES, MAX_CLAIMS, READ_CHARS = 12, 12, 4000
-# A note, or a prompt this short, was written to state something. A sentence in longer talk has to be close in its words.
+# A note, or a prompt this short, was written to state something. A sentence of longer talk must be close in words.
 STATED_CHARS, MIN_SHARED, CLOSE = 240, 2, 0.6
 # A record whose other sentences have more words of their own than this is superseded only in part.
 SPARE_TERMS, PART = 3, 0.5
