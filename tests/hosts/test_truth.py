@@ -42,7 +42,9 @@ def test_a_rule_from_plan_mode_outlasts_a_compaction_as_do_the_agent_and_the_mod
     [building] = session.ask("hello")
     session.plan(rule, say("Noted."))
     host.user.settle()
-    before, after, *more = session.plan("Plan it.", replace(host.read("README.md"), fills_context=True), say("1. Begin."))
+    before, after, *more = session.plan(
+        "Plan it.", replace(host.read("README.md"), fills_context=True), say("1. Begin.")
+    )
     assert "MOCK-SUMMARY" in after.seen and f"user rule] {rule}" in after.seen
     # OpenCode 2 sends its own reminder of plan mode again.
     assert [each.new.startswith("<system-reminder>") for each in more] == [True] * (host.version - 1)
