@@ -186,10 +186,18 @@ Never use sudo.
 Never force push.
 + git -C web push -uf origin x
 + git push --force-with-lease=x:abc
++ git push origin +main
++ git push origin a '+HEAD:refs/heads/b'
++ git push --mirror
+- git push origin c++
+- git fetch origin +main
 - git push origin x && rm -f a
 - git stash push -f
 Never push to main.
 + git push origin HEAD:main
++ git push origin +main
++ git push origin work:refs/heads/main
+- git push origin main:work
 - git push origin main-menu
 Never use --no-verify.
 + git commit -m x --no-verify

@@ -63,13 +63,20 @@ function has({ name, args }, groups) {
   const verbs = name === "git" || name === "npm" ? groups[0]?.filter((word) => !word.startsWith("-")) : undefined
   if (verbs?.length && !verbs.includes(subcommand(args)[0])) return false
   const isText = (/** @type {number} */ at) => /^g(?:it|h)$/.test(name) && TEXT_OPTION.test(args[at - 1] ?? "")
-  const given = new Set(args.filter((_, at) => !isText(at)).flatMap(spellings))
+  const pushed = name === "git" && subcommand(args)[0] === "push" ? args.flatMap(impliedByPush) : []
+  const given = new Set([...args.filter((_, at) => !isText(at)).flatMap(spellings), ...pushed])
   return groups.every((group) => group.some((word) => given.has(word)))
 }
 
 function spellings(/** @type {string} */ arg) {
   if (/^-[A-Za-z]{2,6}$/.test(arg)) return [arg, ...[...arg.slice(1)].map((letter) => `-${letter}`)]
   return arg.startsWith("-") ? [arg, arg.split("=", 1)[0]] : [arg]
+}
+
+/** `+work:refs/heads/main` goes to `main`, and by force. */
+function impliedByPush(/** @type {string} */ arg) {
+  const target = arg.slice(arg.lastIndexOf(":") + 1).replace(/^\+?(?:refs\/heads\/)?/, "")
+  return [...(arg.startsWith("+") || arg === "--mirror" ? ["--force", "-f"] : []), arg.startsWith("-") ? arg : target]
 }
 
 function subcommand(/** @type {string[]} */ args) {
