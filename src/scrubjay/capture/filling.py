@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from scrubjay.capture.subjects import READ_CHARS, anchored, concepts_in, files_defining, files_named
+from scrubjay.capture.subjects import READ_CHARS, anchored, bears_on, concepts_in, files_defining, files_named
 from scrubjay.record import STANDING_KINDS, Area, Draft
 
 IMPORTANCE = {"rule": 0.8, "preference": 0.7, "decision": 0.7, "fix": 0.6, "discovery": 0.6}
@@ -27,7 +27,9 @@ def filled(note: Draft, top: Path | None, in_hand: Sequence[str] = (), edited: S
     files = note.files
     if not files and note.scope == "project":
         files = files_named(note.text, top, in_hand) or files_defining(note.text, top)
-        files = files or (tuple(edited) if len(edited) <= MAX_EDITED else ())
+        if not files and len(edited) <= MAX_EDITED:
+            # A fix or a change is the work of its turn, but a decision may be made in passing.
+            files = tuple(file for file in edited if note.kind != "decision" or bears_on(note.text, top, file))
     importance = IMPORTANCE.get(note.kind, USUAL_IMPORTANCE) if note.importance is None else note.importance
     area, tags = note.area or area_of(note), note.tags or concepts_in(note.text)
     return anchored(replace(note, files=files, area=area, tags=tags, importance=importance), top)

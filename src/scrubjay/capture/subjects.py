@@ -13,7 +13,7 @@ from scrubjay.errors import Unreadable
 from scrubjay.record import Anchor, Draft
 from scrubjay.repository.digests import PRESENT, content_of
 from scrubjay.repository.git import git
-from scrubjay.store.terms import STOP_WORDS
+from scrubjay.store.terms import STOP_WORDS, query_terms
 
 READ_CHARS, MAX_FILES, MAX_NAMES, MAX_CONCEPTS, MAX_DEFINERS = 4000, 8, 12, 6, 30
 SEARCH_SECONDS = 0.3
@@ -70,6 +70,14 @@ def files_defining(text: str, top: Path | None) -> tuple[str, ...]:
     contents = {file: content for file in having if not file.endswith(".md") and (content := content_of(top / file))}
     definers = ([file for file, content in contents.items() if content.digest_of(name)] for name in names)
     return tuple(dict.fromkeys(files[0] for files in definers if len(files) == 1))[:MAX_FILES]
+
+
+def bears_on(text: str, top: Path | None, file: str) -> bool:
+    """Whether the text has the words of the file's name, or the file has one of the text's concepts."""
+    if (name := set(query_terms(PurePosixPath(file).stem))) and name <= set(query_terms(text[:READ_CHARS])):
+        return True
+    held = content.data.lower() if top and (content := content_of(top / file)) else b""
+    return any(concept.lower().encode(errors="replace") in held for concept in concepts_in(text) if len(concept) > 2)
 
 
 def quickly(top: Path | None, *arguments: str) -> list[str]:
