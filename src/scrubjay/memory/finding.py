@@ -47,7 +47,7 @@ class Finding(Base):
         check(kind=(kind, Kind), scope=(scope, Scope), area=(area, Area))
         if limit < 1:
             raise BadInput("`limit` should be 1 or more.")
-        place = self._place(project, directory)
+        currency = self._currency(place := self._place(project, directory))
         filter = Filter(
             place.project,
             [kind] if kind else (),
@@ -59,8 +59,8 @@ class Finding(Base):
             source=source and well_formed(source),
             since=span_of(since)[0] if since else None,
             before=span_of(until)[1] if until else None,
+            names_now=currency.inquiry.names_now() if file else {},
         )
-        currency = self._currency(place)
         if kind and not query.strip():
             return list(map(Hit.of, currency.marked(self._store.records.newest(filter, limit))))
         # A few more, which a flagged hit may fall behind.

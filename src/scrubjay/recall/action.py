@@ -1,7 +1,7 @@
 """What rides on a tool's result: the notes on a file, and what mended this failure before."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -31,22 +31,25 @@ GENERIC = FILLER | set(query_terms("exit status err fatal command traceback rece
 ON_FILES, ON_FAILURE = "Earlier notes on this file:", "This failure has been met before:"
 
 
-def attached(store: Store, project: Project, files: Sequence[str], settings: Settings) -> list[Record]:
+def attached(
+    store: Store, project: Project, files: Sequence[str], settings: Settings, names_now: Mapping[str, str] | None = None
+) -> list[Record]:
     """A note on a folder is about all that is in it."""
     paths = {str(path) for file in map(PurePosixPath, files) for path in (file, *file.parents[:-1])}
+    paths |= {old for old, new in (names_now or {}).items() if new in paths}
     found = store.records.attached(project, paths, NOTES_TRIED) if paths else []
     return [record for record in found if is_allowed(record, settings)]
 
 
-def noted_names(store: Store, project: Project) -> list[str] | None:
+def noted_names(store: Store, project: Project, names_now: Mapping[str, str] | None = None) -> list[str] | None:
     """The last part of each path that has a note, so that the plugin need not ask about any other. None if too many."""
-    paths = store.records.noted_paths(project, MAX_NAMES + 1)
+    paths = [*store.records.noted_paths(project, MAX_NAMES + 1), *(names_now or {}).values()]
     return sorted({PurePosixPath(path).name for path in paths}) if len(paths) <= MAX_NAMES else None
 
 
 def notes(records: Sequence[Record], heading: str, view: InView, settings: Settings) -> Context:
     """The newest few, and those that are flagged last. Once those are in view, no older ones take their place."""
-    records = sorted(records, key=lambda record: bool(record.flags))
+    records = sorted((each for each in records if "superseded" not in each.flags), key=lambda each: bool(each.flags))
     page = Page("recall", settings.max_context_chars)
     for record in records[: min(MAX_NOTES, settings.max_injected_items)][: settings.max_memories]:
         if not view.holds(record):

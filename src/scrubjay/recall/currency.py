@@ -57,9 +57,14 @@ class Currency:
             if record.status != "superseded" or (link := self.store.versions.successor(record.id)) is None:
                 break
             [record], is_whole = self.store.records.get([link[0]]), is_whole and (link[1] or found is not None)
-            if (drift := self.inquiry.drift([record])[record.id]) not in ("unmerged", "reverted"):
+            if self._holds(record, drift := self.inquiry.drift([record])[record.id]):
                 found = replace(record, flags=(drift,) if drift else ()), is_whole
         return found
+
+    def _holds(self, correction: Record, drift: Drift | None) -> bool:
+        """With no file to go by, `reverted` rests on words alone, which is too little to bring back what was wrong."""
+        is_undone = drift == "reverted" and correction.anchors
+        return not (drift == "unmerged" or is_undone or self.inquiry.may_be_unmerged(correction))
 
     def _flagged(self, record: Record, drift: Drift | None) -> Record:
         is_superseded = record.status == "superseded" and (

@@ -1,35 +1,42 @@
 """How a worktree has moved on from what a record knew."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from dataclasses import replace
+from functools import cache, lru_cache
 from pathlib import PurePosixPath
 
 from scrubjay.record import Anchor, Drift, Record
 from scrubjay.repository.ancestry import Ancestry, Commit, left_by, written_by
 from scrubjay.repository.digests import PRESENT, content_of
 from scrubjay.repository.git import git
-from scrubjay.repository.head import HASH, Head
-from scrubjay.repository.landing import first_after, landing
-from scrubjay.repository.renames import Renames
+from scrubjay.repository.head import HASH, Head, trunks_in
+from scrubjay.repository.landing import described, first_after, landing
+from scrubjay.repository.renames import Renames, written_on_removing
 from scrubjay.store.terms import query_terms
 
-TRUNKS = ("main", "master", "trunk")
 # Any commit's subject may have these.
-UNTELLING = frozenset(query_terms("add change feat fix make merge new remove revert src test update use work"))
+UNTELLING = frozenset(
+    query_terms("add adopt change feat fix introduce make merge move new remove revert src switch test update use work")
+)
+# A note is about a commit if it has this share of its subject, and this many words with those of its files' names.
+MOST, MIN_SHARED = 0.75, 2
 
 
 class Comparison:
     """With the worktree as it is now, so it lasts for one request."""
 
-    def __init__(self, head: Head, ancestry: Ancestry, noted_tip: Callable[[str], str | None]) -> None:
-        self._head, self._ancestry, self._noted_tip = head, ancestry, noted_tip
-        self._renames = Renames(head.top, head.commit)
+    def __init__(
+        self, head: Head, ancestry: Ancestry, noted_tip: Callable[[str], str | None], corrects: Callable[[str], bool]
+    ) -> None:
+        self._head, self._ancestry, self._noted_tip, self._corrects = head, ancestry, noted_tip, corrects
+        self._renames, self._trunks = Renames(head.top, head.commit), trunks_in(head.git_dir)
         self._content = cache(lambda path: content_of(head.top / path))
         self._made_on, self._last_tip = cache(head.made_on), cache(head.last_tip)
         self._resolved: dict[str, str | None] = {}
 
     def look_up(self, records: Sequence[Record]) -> None:
         """All at once: to start git takes longer than all else here."""
+        records = list(map(self._renamed, records))
         names = [each.revision for each in records if each.revision not in self._ancestry.commits]
         branches = {each.branch for each in records if each.branch and self._is_from_elsewhere(each)}
         names += [name for branch in branches for name in self._names_for(branch)]
@@ -41,34 +48,52 @@ class Comparison:
 
     def drift(self, record: Record) -> Drift | None:
         """Call `look_up` first."""
+        record = self._renamed(record)
         if not (revision := record.revision):
-            return self._of_anchors(record.anchors)
+            return self._difference(record)
         if revision not in self._ancestry.commits and not (
             self._resolved.get(revision) == revision and self._ancestry.is_whole
         ):
             return None
-        difference, tip = self._of_anchors(record.anchors), self._tip(record)
+        difference, tip = self._difference(record), self._tip(record)
         work = self._work(record, revision, tip)
+        if record.kind == "rule" and not (difference or self._is_rule_of(record, work)):
+            return None
         if (landed := landing(self._ancestry, work, tip)) is None:
             # What was said on the trunk holds on a branch that left it earlier, unless its code differs here.
-            if record.kind == "commit" or self._is_from_elsewhere(record) or (difference and self._is_behind(record)):
+            if record.kind == "commit" or self._is_off_trunk(record) or (difference and self._is_behind(record)):
                 return "unmerged"
-        elif self._is_reverted(record, landed, difference):
+        elif self._is_reverted(record, work, landed, difference):
             return "reverted"
         elif difference and work == tip and self._was_uncommitted(record):
             return "unmerged"
         return difference
+
+    def _renamed(self, record: Record) -> Record:
+        if not (record.branch and self._is_from_elsewhere(record)):
+            return record
+        name = self._head.name_now(record.branch, record.happened_at.timestamp())
+        return record if name == record.branch else replace(record, branch=name)
+
+    def _difference(self, record: Record) -> Drift | None:
+        """To obey a rule is often to change the file that it names."""
+        found = self._of_anchors(record.anchors)
+        return None if record.kind == "rule" and found == "changed" else found
+
+    def _is_rule_of(self, rule: Record, work: str) -> bool:
+        """Most rules hold whatever was checked out when they were said."""
+        commit = self._ancestry.commits.get(work) or described(self._head.top, work)
+        return self._is_about(rule, commit) or self._corrects(rule.id)
+
+    def _is_off_trunk(self, record: Record) -> bool:
+        """A detached HEAD may only have been visiting a tag."""
+        return self._is_from_elsewhere(record) if record.branch else record.revision in self._head.made_detached
 
     def _is_from_elsewhere(self, record: Record) -> bool:
         return record.branch not in (None, self._head.branch, *self._trunks)
 
     def _is_behind(self, record: Record) -> bool:
         return record.branch is None or record.branch != self._head.branch
-
-    @cached_property
-    def _trunks(self) -> tuple[str, ...]:
-        default = content_of(self._head.common_dir / "refs/remotes/origin/HEAD")
-        return *TRUNKS, default.lines[0].partition("refs/remotes/origin/")[2] if default else ""
 
     def _names_for(self, branch: str) -> list[str | None]:
         """Where a branch is, or was before it was deleted."""
@@ -95,25 +120,31 @@ class Comparison:
         held = git(self._head.top, "cat-file", "--batch-check=%(objectname)", input=lines) or ""
         return any(each.digest not in held.split() for each in files)
 
-    def _is_reverted(self, record: Record, landed: str, difference: Drift | None) -> bool:
+    def _is_reverted(self, record: Record, work: str, landed: str, difference: Drift | None) -> bool:
         reverted = self._ancestry.reverted
         if record.kind == "commit" or not reverted:
             return landed in reverted
         if not record.anchors:
             # Work is committed just before it is spoken of, or just after.
-            near = (each for each in reverted.values() if landed == each.hash or each.parents[:1] == [landed])
+            near = [each for each in reverted.values() if landed == each.hash or each.parents[:1] == [landed]]
+            near += [described(self._head.top, work)] if landed in reverted and work != landed else []
             return any(self._is_about(record, each) for each in near)
         if not difference:
             return False
         undone = left_by(self._head.top, tuple(reverted))
         touched = written_by(self._head.top, landed) if landed in reverted else {}
-        return any((each.path, each.digest) in undone or each.path in touched for each in record.anchors)
+        if not any((each.path, each.digest) in undone or each.path in touched for each in record.anchors):
+            return False
+        # Any commit may have been the last to touch a file before it was spoken of.
+        is_plain = difference == "gone" or record.kind in ("fix", "change") or any(a.symbol for a in record.anchors)
+        return is_plain or any(self._is_about(record, each) for each in reverted.values())
 
     def _is_about(self, record: Record, commit: Commit) -> bool:
-        names = [PurePosixPath(path).stem for path in written_by(self._head.top, commit.hash)]
-        return bool(
-            set(query_terms(" ".join([commit.subject, *names]))).intersection(query_terms(record.text)) - UNTELLING
-        )
+        said, subject = telling(record.text), telling(commit.subject.partition(" (#")[0])
+        if not subject or len(subject & said) < MOST * len(subject):
+            return False
+        names = " ".join(PurePosixPath(path).stem for path in written_by(self._head.top, commit.hash))
+        return len(said & (subject | telling(names))) >= MIN_SHARED
 
     def _of_anchors(self, anchors: Sequence[Anchor]) -> Drift | None:
         """Where a file's symbols are known, only they count."""
@@ -126,10 +157,23 @@ class Comparison:
 
     def _of_anchor(self, anchor: Anchor, file_digest: str | None) -> Drift | None:
         if (path := self._renames.follow(anchor.path, file_digest)) is None:
-            return "gone"
+            return self._of_missing(anchor, anchor.path)
         if anchor.digest == PRESENT or (content := self._content(path)) is None or content.digest == file_digest:
             return None
         if anchor.symbol is None:
             return "changed"
         digest = content.digest_of(anchor.symbol)
-        return "gone" if digest is None else "changed" if digest != anchor.digest else None
+        return self._of_missing(anchor, path) if digest is None else "changed" if digest != anchor.digest else None
+
+    def _of_missing(self, anchor: Anchor, path: str) -> Drift | None:
+        """The commit that took a symbol out of one file may have put it in another."""
+        if (symbol := anchor.symbol) is None:
+            return "gone"
+        contents = map(self._content, written_on_removing(self._head.top, self._head.commit, path, symbol))
+        digests = {content.digest_of(symbol) for content in contents if content}
+        return None if anchor.digest in digests else "changed" if any(digests) else "gone"
+
+
+@lru_cache(maxsize=1024)
+def telling(text: str) -> frozenset[str]:
+    return frozenset(query_terms(text)) - UNTELLING

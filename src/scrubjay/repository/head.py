@@ -1,5 +1,6 @@
 """Which branch and commit a worktree has checked out, and had at any time that its reflog covers."""
 
+import os
 import re
 from bisect import bisect_right
 from contextlib import suppress
@@ -11,9 +12,11 @@ from typing import NamedTuple
 from scrubjay.errors import Unreadable
 from scrubjay.repository.git import git
 
+TRUNKS = ("main", "master", "trunk")
 ASKED = ("--absolute-git-dir", "--git-common-dir", "--is-shallow-repository", "HEAD", "--symbolic-full-name", "HEAD")
 MOVE = re.compile(r"^([0-9a-f]{40,64}) ([0-9a-f]{40,64}) [^\t\n]*> (\d+) \S+\t?(.*)", re.MULTILINE)
 LEAVING = re.compile(r"checkout: moving from (\S+) to ")
+RENAMED = re.compile(r"Branch: renamed refs/heads/(\S+) to refs/heads/(\S+)")
 HASH = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
 
@@ -67,6 +70,28 @@ class Head:
             if move.before.branch == branch and move.message.startswith("commit")
         }
 
+    def name_now(self, branch: str, seconds: float) -> str:
+        """Of the branch that had this name then."""
+        for when, old, new in self._renamings:
+            branch = new if old == branch and when >= int(seconds) else branch
+        return branch
+
+    @cached_property
+    def made_detached(self) -> set[str]:
+        """The commits that were made on no branch."""
+        return {each.to for each in self._all_moves if not each.before.branch and each.message.startswith("commit")}
+
+    @cached_property
+    def _renamings(self) -> list[tuple[int, str, str]]:
+        found = ((move.seconds, RENAMED.match(move.message)) for move in self._all_moves if move.message[:1] == "B")
+        return sorted(((when, names[1], names[2]) for when, names in found if names), key=lambda each: each[0])
+
+    @cached_property
+    def _all_moves(self) -> list[Move]:
+        """Those of every worktree."""
+        git_dirs = self.common_dir, *self.common_dir.glob("worktrees/*")
+        return [move for each in git_dirs for move in moves_in(each / "logs/HEAD", branch_in(each))]
+
 
 def head_of(top: Path | None) -> Head | None:
     """None outside git, and before the first commit."""
@@ -78,6 +103,27 @@ def head_of(top: Path | None) -> Head | None:
     return None
 
 
+def git_dir_of(top: Path) -> Path:
+    """Like the two below, for when there is no time to start git."""
+    return top / (named_in(top / ".git", "gitdir: ") or ".git")
+
+
+def branch_in(git_dir: Path) -> str | None:
+    return named_in(git_dir / "HEAD", "ref: refs/heads/")
+
+
+def trunks_in(git_dir: Path) -> set[str]:
+    common_dir = git_dir / (named_in(git_dir / "commondir", "") or "")
+    return {*TRUNKS, named_in(common_dir / "refs/remotes/origin/HEAD", "ref: refs/remotes/origin/") or ""}
+
+
+def named_in(file: Path, prefix: str) -> str | None:
+    with suppress(OSError, ValueError):
+        if (text := os.fsdecode(file.read_bytes())).startswith(prefix):
+            return text.removeprefix(prefix).strip()
+    return None
+
+
 def moves_in(reflog: Path, branch: str | None) -> list[Move]:
     try:
         return read_moves(reflog, branch, reflog.stat().st_size, reflog.stat().st_mtime_ns)
@@ -85,7 +131,7 @@ def moves_in(reflog: Path, branch: str | None) -> list[Move]:
         return []
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=128)
 def read_moves(reflog: Path, branch: str | None, *_stamp: int) -> list[Move]:
     """Read backwards from the branch that it ends on, since only a checkout names a branch for certain."""
     moves = []

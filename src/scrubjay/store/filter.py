@@ -1,7 +1,7 @@
 import json
 import posixpath
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -12,7 +12,7 @@ from scrubjay.store.projects import Project
 AMONG = "in (select value from json_each(?))"
 HAS_TAG = "exists (select 1 from json_each(tags) where value = ? collate nocase)"
 # The file itself, a folder above it, or the end of its path.
-HAS_FILE = "n in (select record from anchor where instr('/' || path || '/', '/' || ? || '/'))"
+HAS_FILE = f"n in (select record from anchor where instr('/' || path || '/', '/' || ? || '/') or path {AMONG})"
 
 
 @dataclass(frozen=True)
@@ -30,10 +30,14 @@ class Filter:
     since: datetime | None = None
     before: datetime | None = None
     by_user: bool = False
+    names_now: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """Of renamed paths, so that `file` finds what was noted under the old name."""
 
     def sql(self) -> tuple[str, list[Any]]:
         # The plus keeps SQLite from walking a whole shelf when the session's index is the short way.
         shelf = "shelf" if self.session is None else "+shelf"
+        file = posixpath.normpath(self.file or "").strip("/")
+        former = [old for old, new in self.names_now.items() if f"/{file}/" in f"/{new}/"]
         terms: list[tuple[object, str, Sequence[Any]]] = [
             (True, f"{shelf} in (?, ?) and {VISIBLE}", shelves(self.project)),
             (self.kinds, f"kind {AMONG}", [json.dumps(list(self.kinds))]),
@@ -41,7 +45,7 @@ class Filter:
             (self.area, "area = ?", [self.area]),
             (self.scope, "scope = ?", [self.scope]),
             *((True, HAS_TAG, [tag]) for tag in self.tags),
-            (self.file, HAS_FILE, [self.file and posixpath.normpath(self.file).strip("/")]),
+            (self.file, HAS_FILE, [file, json.dumps(former)]),
             (self.source, "source = ?", [self.source]),
             (self.since, "happened_at >= ?", [self.since and to_millis(self.since)]),
             (self.before, "happened_at < ?", [self.before and to_millis(self.before)]),

@@ -33,7 +33,7 @@ and drawn.data ->> 'guard' is null
 # One that bears on its files. An imported document's sections are about that document, and say nothing new beside it.
 IS_NOTE = f"""
 project = ? and kind in {tuple(kind for kind in KNOWLEDGE_KINDS if kind != "summary")}
-and status = 'active' and trashed_at is null and not (source = 'markdown' and (kind = 'fact' or path like '%.md'))
+and {VISIBLE} and not (source = 'markdown' and (kind = 'fact' or path like '%.md'))
 """
 
 
@@ -87,7 +87,7 @@ class Records:
         return list(self._select(f"{VISIBLE} order by n desc limit ?", [limit]).values())
 
     def attached(self, project: Project, paths: Collection[str], limit: int) -> list[Record]:
-        """The current notes about any of these paths, newest first."""
+        """The notes about any of these paths, newest first. One that is superseded may still hold on some branch."""
         chosen = f"select n from anchor cross join record on n = anchor.record where path {AMONG} and {IS_NOTE}"
         values = json.dumps(list(paths)), project.id, limit
         return list(self._select(f"n in ({chosen}) order by happened_at desc, n desc limit ?", values).values())
@@ -96,6 +96,10 @@ class Records:
         joined = "record cross join anchor on n = anchor.record"
         sql = f"select distinct path from {joined} where shelf in (?, ?) and {IS_NOTE} limit ?"
         return [path for (path,) in self._database.rows(sql, (*shelves(project), project.id, limit))]
+
+    def corrects(self, id: str) -> bool:
+        sql = "select 1 from record join link on src = n and relation = 'supersedes' where id = ? limit 1"
+        return bool(self._database.value(sql, (id,)))
 
     def anchored_in_turns(self, records: Sequence[Record]) -> list[Record]:
         """The notes from these records' turns that have a digest."""
