@@ -109,5 +109,10 @@ class Record(Draft):
         return self.is_users_word or self.data.get("by") == "user"
 
     @property
+    def was_settled_by_user(self) -> bool:
+        """Also true of a model's words that they agreed to."""
+        return self.was_said_by_user or "accepted" in self.data
+
+    @property
     def is_in_sight(self) -> bool:
         return self.status in ("active", "superseded") and self.trashed_at is None

@@ -4,10 +4,10 @@ import pytest
 from opencode_databases import shell
 from support import configure, git, history, scrubjay, sql
 
-from scrubjay.errors import NotAllowed
+from scrubjay.errors import BadInput, NotAllowed
 
 OLD, NEW = "We release from stable-7.", "We now release from stable-8."
-QUESTION = "Which stable branch do we release from?"
+QUESTION = "Which stable do we release from?"
 
 
 @pytest.fixture
@@ -159,3 +159,56 @@ def test_the_command_line_lists_duplicates_and_what_was_superseded(save, shop):
     ids = [save(text) for text in (OLD, NEW, "Invoices are numbered by year.", "invoices are numbered by year")]
     lines = [line.split()[0] for line in scrubjay("audit", cwd=shop).stdout.splitlines()[:-1]]
     assert lines == ["Duplicate", *ids[2:], "Superseded", *ids[:2]]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        f"Here is the old wiki: {NEW}",
+        f"Summarise this:\n{NEW}",
+        "Dana thinks we now release from stable-8.",
+        "Someone said that we now release from stable-8.",
+        "Write a test message that says we now release from stable-8.",
+    ],
+)
+def test_what_is_pasted_or_heard_corrects_nothing(doors, save, status, prompt):
+    id = save(OLD)
+    sql(doors.host.home.database, "update record set happened_at = 1")
+    doors.turn(prompt, "Done.")
+    assert status(id) == ["active"]
+
+
+def test_the_rest_of_a_sentence_is_still_given(save, shop, keyword_memory):
+    save("We release from stable-7; signing keys stay in the vault.", kind="rule"), save(NEW)
+    assert_corrected(keyword_memory, directory=shop)
+    assert "vault" in keyword_memory.briefing(directory=shop).text
+
+
+def test_replies_that_gave_the_old_value_are_marked_and_a_bare_yes_goes_with_its_prompt(host, captured):
+    host.turn(host.session(), OLD, "Noted.")
+    host.turn(host.session(), "Cut the tag.", "I tagged the release on stable-7 and pushed the tag to the mirror.")
+    host.turn(host.session(), "Why is it slow?", "The stable-70 runner has little memory.")
+    captured()
+    host.turn(host.session(), NEW, "Understood.")
+    assert [each.status for each in captured("reply")] == ["superseded", "superseded", "active", "active"]
+
+
+def test_a_cause_that_the_agent_takes_back_is_superseded(doors, captured):
+    doors.turn(
+        "Why does checkout time out?", "The root cause was a stale DNS entry in the cache. I flushed it."
+    )
+    doors.turn(
+        "Still broken.", "It was not DNS. The real cause was an expired gateway certificate. I renewed it."
+    )
+    assert [("DNS entry" in each.text, each.status) for each in captured("fix")] == [
+        (True, "superseded"),
+        (False, "active"),
+    ]
+
+
+def test_an_old_version_is_neither_restored_nor_updated(save, keyword_memory):
+    keyword_memory.update(old := save(OLD), text=NEW)
+    with pytest.raises(BadInput, match="old version"):
+        keyword_memory.restore([old])
+    with pytest.raises(BadInput, match="superseded"):
+        keyword_memory.update(old, text="We release from stable-9.")

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import configure, files_holding, scrubjay
+from support import configure, files_holding, git, scrubjay
 
 from scrubjay.errors import BadInput, NotFound
 
@@ -84,3 +84,24 @@ def test_a_new_secret_pattern_reaches_the_file(doors, home):
     configure(home, secretPatterns=[{"name": "nut", "pattern": r"walnut\d+"}])
     doors.service.catch_up()
     assert "walnut" not in home.guards.read_text()
+
+
+def test_a_correction_on_another_branch_lifts_no_guard_but_is_listed(doors, guard, binding, shop):
+    doors.api("review", approve=[guard["id"]])
+    git(shop, "checkout", "-b", "next"), git(shop, "commit", "--allow-empty", "-m", "Next")
+    doors.api("save", text="From now on use npm, never pnpm."), doors.service.catch_up()
+    assert binding() == [RULE] and guard["id"] in [pair["earlier"]["id"] for pair in doors.api("audit")["conflicts"]]
+
+
+def test_a_guard_outlives_a_correction_or_an_update_of_something_else(doors, binding):
+    rule = doors.api("save", text=f"{RULE} We release from stable-7.", kind="rule")
+    doors.service.catch_up()
+    doors.api("review", approve=[each["id"] for each in doors.api("review")["proposed"]])
+    doors.api("update", id=rule["id"], text=f"{RULE} We release from stable-8.")
+    doors.api("save", text="We now release from stable-9."), doors.service.catch_up()
+    assert binding() == [RULE] and doors.api("audit")["superseded"]
+
+
+def test_a_guard_is_not_edited_into_what_cannot_be_checked(doors, guard):
+    with pytest.raises(BadInput, match="No guard can check"):
+        doors.api("update", id=guard["id"], text="Be careful with packages.")

@@ -31,10 +31,10 @@ def guards_in(store: Store, project: Project, door: Door, said: Record, rules: S
             yield door.admit(guarding(filled(draft, None), ban), "guard", *whence(said), str(number))
 
 
-def guarding(rule: Draft, ban: Ban | None) -> Draft:
+def guarding(rule: Draft, ban: Ban) -> Draft:
     """It binds on every branch."""
-    data = {"guard": check_of(ban), "by": "user"} if ban else {}
-    return replace(rule, title=ban.describe() if ban else None, data=data, branch=None, revision=None, anchors=())
+    data = {"guard": check_of(ban), "by": "user"}
+    return replace(rule, title=ban.describe(), data=data, branch=None, revision=None, anchors=())
 
 
 def check_of(ban: Ban) -> dict[str, Any]:

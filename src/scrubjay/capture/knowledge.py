@@ -9,6 +9,7 @@ from scrubjay.capture.filling import filled
 from scrubjay.capture.guards import guards_in
 from scrubjay.capture.intake import drawn, rules_in, whence
 from scrubjay.capture.noticing import Notice, in_prompt, in_reply
+from scrubjay.capture.retraction import take_back
 from scrubjay.capture.runs import EDITING
 from scrubjay.privacy import Clean, Door
 from scrubjay.record import STANDING_KINDS, Draft, Record
@@ -29,14 +30,19 @@ class Noticer:
     def notice(self, record: Record) -> list[str]:
         """Takes any record of a turn, or a saved note. Returns the ids of what may correct something earlier."""
         if record.kind not in ("prompt", "reply"):
-            self._add(guards_in(self.store, self.project, self.door, record, []) if "guard" not in record.data else ())
+            self._add(guards_in(self.store, self.project, self.door, record, []))
             return [record.id]
         turn = self.store.sessions.turn_of(self.project, record)
         prompts = [each for each in turn if each.kind == "prompt" and each.origin == "user" and each.text]
         for prompt in prompts:
             self._in_prompt(prompt, turn)
         found = self._add(self._in_reply(turn, prompts[0].text if prompts else ""))
-        return [*(prompt.id for prompt in prompts), *(note.draft.id for note in found)]
+        if reply := next((each for each in reversed(turn) if each.kind == "reply"), None):
+            take_back(self.store, self.project, reply)
+        # A prompt belongs to its project, so only a note from it can correct what holds in all.
+        personal = [each for prompt in prompts for each in self.store.sessions.children(prompt.id)]
+        personal = [each for each in personal if each.scope == "user" and each.status == "active"]
+        return [each.id for each in (*prompts, *personal, *(note.draft for note in found))]
 
     def _add(self, notes: Iterator[Clean] | Sequence[Clean]) -> list[Clean]:
         return self.store.records.add(self.project, notes)
@@ -67,12 +73,12 @@ class Noticer:
 
     def _note(self, notice: Notice, source: Record, turn: list[Record]) -> Draft:
         by_user = source.kind == "prompt" and not notice.accepted
-        data = {"by": "user" if by_user else "agent", "reason": notice.reason, "rejected": notice.rejected}
+        data = {name: getattr(notice, name) for name in ("reason", "rejected", "accepted")}
         last = next(each for each in reversed(turn) if each.kind != "run")
         fields: dict[str, Any] = {
             "kind": "fact" if notice.kind == "correction" else notice.kind,
             "status": "proposed" if notice.kind == "preference" else "active",
-            "data": {name: value for name, value in data.items() if value},
+            "data": {"by": "user" if by_user else "agent"} | {name: value for name, value in data.items() if value},
             # The agent may have made a branch for the work.
             "branch": last.branch,
             "revision": last.revision,

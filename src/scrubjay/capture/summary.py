@@ -50,20 +50,22 @@ def next_identity(store: Store, project: Project, session: str) -> tuple[tuple[s
 def summary_of(records: Sequence[Record]) -> Draft | None:
     # A rule is given with the rules, if at all, and the reply to it only repeats it.
     ruled = {each.parent for each in records if each.kind in STANDING_KINDS}
-    talk = [each for each in records if each.kind in ("prompt", "reply") and has_subject(query_terms(each.text[:300]))]
-    asked = [each for each in talk if each.origin == "user" and each.id not in ruled]
-    replies = [each for each in talk if each.kind == "reply"]
+    holding = [each for each in records if each.status == "active"]
+    talk = [each for each in records if each.kind in ("prompt", "reply")]
+    telling = [each for each in talk if has_subject(query_terms(each.text[:300]))]
+    asked = [each for each in telling if each.origin == "user" and each.id not in ruled and each.status == "active"]
+    replies = [each for each in telling if each.kind == "reply"]
     if not (asked and replies):
         return None
-    done = [each.text for each in records if each.kind in ("fix", "change", "discovery") and "failed" not in each.data]
+    done = [each.text for each in holding if each.kind in ("fix", "change", "discovery") and "failed" not in each.data]
     edited = [file for each in records if each.kind == "run" and not each.data.get("failed") for file in each.files]
-    is_answered = replies[-1].happened_at >= asked[-1].happened_at
+    is_answered = any(each.kind == "reply" for each in talk[talk.index(asked[-1]) :])
     parts = {
         ASKED: [each.text for each in [asked[0], *asked[1:][1 - MAX_EACH :]]],
-        DONE: done[-MAX_EACH:] or [opening(replies[-1].text)],
+        DONE: done[-MAX_EACH:] or [opening(each.text) for each in replies[-1:] if each.status == "active"],
         EDITED: [", ".join(list(dict.fromkeys(edited))[-MAX_FILES:])],
-        DECIDED: [each.text for each in records if each.kind == "decision"][-MAX_EACH:],
-        OPEN: left_open(replies[-1].text) if is_answered else ["The last prompt got no answer."],
+        DECIDED: [each.text for each in holding if each.kind == "decision"][-MAX_EACH:],
+        OPEN: still_open(records, replies[-1]) if is_answered else ["The last prompt got no answer."],
     }
     first = asked[0]
     return Draft(
@@ -77,6 +79,17 @@ def summary_of(records: Sequence[Record]) -> Draft | None:
         area="workflow",
         happened_at=records[-1].happened_at,
     )
+
+
+def still_open(records: Sequence[Record], last: Record) -> list[str]:
+    """A question on the side, which is answered with no edit, closes nothing."""
+    found = left_open(last.text)
+    for each in reversed(records[: records.index(last)]):
+        if each.kind == "run" or (each.kind == "prompt" and "?" not in each.text) or len(found) >= MAX_EACH:
+            break
+        if each.kind == "reply" and each.status == "active" and (each.turn is None or each.turn != last.turn):
+            found = [line for line in left_open(each.text) if not line.endswith("?")] + found
+    return found[-MAX_EACH:]
 
 
 def lines_of(parts: dict[str, list[str]]) -> Iterator[str]:

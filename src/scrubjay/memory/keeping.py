@@ -16,6 +16,7 @@ from scrubjay.record import KNOWLEDGE_KINDS, STANDING_KINDS, Area, Draft, Knowle
 from scrubjay.repository import Place
 from scrubjay.repository.head import Head, Position, head_of
 from scrubjay.search.sameness import says_the_same
+from scrubjay.store.versions import PART
 
 NEEDS_APPROVAL = "That change needs the user's approval. Save it as a new note, which they will review."
 NOTE_FIELDS = ("text", "title", "kind", "scope", "files", "area", "tags", "importance")
@@ -71,7 +72,7 @@ class Keeping(Base):
         old = self._whole([id])[0]
         if old.kind not in KNOWLEDGE_KINDS or old.project is None:
             raise BadInput(f"{id} is a {old.kind}, which is history and stays as it was. Save a note instead.")
-        if not self.is_for_a_person and old.was_said_by_user:
+        if not self.is_for_a_person and old.was_settled_by_user:
             raise BadInput(f"{id} is the user's own word, and only they can change it. Save a note, and tell them.")
         if not self.is_for_a_person and old.status == "proposed":
             raise BadInput(NEEDS_APPROVAL)
@@ -79,11 +80,15 @@ class Keeping(Base):
             raise BadInput(f"Say what to change: give any of {', '.join(NOTE_FIELDS)}.")
         here = self._place(None, directory) if directory else None
         place = here if here and here.project.name == old.project else Place(self._existing(old.project))
+        if "superseded" in self._currency(place).marked([old])[0].flags:
+            raise BadInput(f"{id} is superseded. Search gives the current record.")
         note = self._admit(place, self._revised(old, changes, place, directory))
         if not self.is_for_a_person and note.draft.status == "proposed":
             raise BadInput(NEEDS_APPROVAL)
         with self._searcher.urgent():
             self._store.versions.revise(place.project, old.id, note)
+        if old.parent and "by" in old.data and note.draft.text != old.text:
+            self._store.versions.link(note.draft.id, "supersedes", {old.parent: PART})
         if old.status == "proposed":
             self._store.proposals.settle([note.draft.id], [])
         self._follow([old.id])
@@ -126,6 +131,8 @@ class Keeping(Base):
             self._for_a_person("restore the user's own words, since that would make them hold again")
         if superseded := [each.id for each in records if each.status == "superseded" and not each.trashed_at]:
             self._for_a_person("undo a correction")
+            if revised := [id for id in superseded if self._store.versions.is_revised(id)]:
+                raise BadInput(f"{revised[0]} is an old version of a note. To go back to it, update the new one.")
             self._store.versions.reinstate(superseded)
         self._store.records.restore(known := self._store.versions.with_earlier([record.id for record in records]))
         self._follow(self._store.records.with_twins(known))
@@ -188,7 +195,9 @@ class Keeping(Base):
         # The old paths are from the project's top.
         note = self._note(place, directory if "files" in changes else place.top, **kept | changes)
         if "guard" in old.data:
-            return guarding(note, next(iter(bans_in(note.text)), None))
+            if not (bans := bans_in(note.text)):
+                raise BadInput("No guard can check that, so nothing was changed. Save it as a rule instead.")
+            return guarding(note, bans[0])
         if place.top:
             return stamped(note, head_of(place.top), place.top)
         anchors = tuple(each for each in old.anchors if each.path in note.files)

@@ -32,7 +32,10 @@ class Injection(Callers):
         return self._place(None, directory).project.name
 
     def noted_at(self, directory: Path) -> list[str] | None:
-        return action.noted_names(self._store, self._place(None, directory).project) if self._settings().injects else []
+        if not self._settings().injects:
+            return []
+        place = self._place(None, directory)
+        return action.noted_names(self._store, place.project, self._currency(place, HOOK_SECONDS).inquiry.names_now())
 
     def for_prompt(self, address: Address, prompt: str, carried: Mapping[str, str]) -> Context:
         if not self._settings().injects:
@@ -49,13 +52,12 @@ class Injection(Callers):
         """`given` has ridden on results that OpenCode may not have stored yet."""
         settings, place = self._settings(), self._place(None, address.directory)
         paths = [place.relative(file, address.directory) for file in files] if settings.injects else []
+        currency = self._currency(place, HOOK_SECONDS)
         # Most files have no note, and then the session is not looked at.
-        records = action.attached(self._store, place.project, paths, settings)
+        records = action.attached(self._store, place.project, paths, settings, currency.inquiry.names_now())
         if not records or (sight := self._sight(address, place, carried, given)) is None:
             return Context()
-        context = action.notes(
-            self._currency(place, HOOK_SECONDS).marked(records), action.ON_FILES, sight.view, settings
-        )
+        context = action.notes(currency.marked(records), action.ON_FILES, sight.view, settings)
         return self._at_action(address, place, context, "Spoke: a file that the agent used has notes.")
 
     def for_failure(

@@ -57,9 +57,9 @@ class Sessions:
         return self._select("parent = ? and status != 'erased' and trashed_at is null order by n", [id])
 
     def told(self, project: Project, session: str, since: datetime | None, limit: int) -> list[Record]:
-        """What still holds of its first and last so many records, but for the runs that changed no file."""
+        """Its first and last so many records, but for the runs that changed no file."""
         chosen = (
-            f"select n from record where {IN_SESSION} and +status = 'active' and trashed_at is null"
+            f"select n from record where {IN_SESSION} and {VISIBLE}"
             f" and not ({IS_SUMMARY}) and happened_at > ? and +kind != 'commit'"
             " and (kind != 'run' or data ->> 'tool' in ('edit', 'write', 'patch'))"
         )

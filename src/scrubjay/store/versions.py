@@ -20,10 +20,19 @@ from scrubjay.store.insert import insert, next_rev, rows_of
 from scrubjay.store.projects import Project
 
 Relation = Literal["supersedes", "conflicts", "repeats"]
+PART = 0.5
 
 RETIRE = """
 update record set status = iif(status = 'proposed', 'rejected', 'superseded'), valid_until = ?, rev = ?
 where id = ? and status in ('active', 'proposed') and trashed_at is null returning n
+"""
+# Its correction may hold on another branch alone.
+CORRECTED = """
+select n from record where id = ? and status = 'superseded' and trashed_at is null
+and not exists (select 1 from link where dst = n and relation = 'revises')
+"""
+KEEP_GUARDS = """
+update record set parent = ?2, rev = ?4 where parent = ?1 and data ->> 'guard' is not null and instr(?3, text)
 """
 EARLIER = f"""
 with recursive version (n) as (
@@ -76,14 +85,16 @@ class Versions:
         self._database = database
 
     def revise(self, project: Project, old: str, new: Clean) -> None:
-        """A proposal that is corrected never held, so it is rejected."""
+        """A proposal that is corrected never held, so it is rejected. A guard stays while its sentence does."""
         rows = rows_of([new])
         with self._database.transaction() as db:
-            if (n := db.execute(RETIRE, (to_millis(new.draft.happened_at), next_rev(db), old)).get) is None:
+            n = db.execute(RETIRE, (to_millis(new.draft.happened_at), rev := next_rev(db), old)).get
+            if (n := n or db.execute(CORRECTED, (old,)).get) is None:
                 raise BadInput(f"{old} is superseded, rejected or forgotten. Search gives the current record.")
             insert(db, project, rows, notice_later=True)
             sql = "insert into link (src, relation, dst) select n, 'revises', ? from record where id = ?"
             db.execute(sql, (n, new.draft.id))
+            db.execute(KEEP_GUARDS, (old, new.draft.id, new.draft.text, rev))
 
     def link(self, later: str, relation: Relation, earlier: Mapping[str, float]) -> None:
         with self._database.transaction() as db:
@@ -110,6 +121,9 @@ class Versions:
 
     def reinstate(self, ids: Sequence[str]) -> None:
         self._unlink(REINSTATE, ids)
+
+    def is_revised(self, id: str) -> bool:
+        return not self._database.value(CORRECTED, (id,))
 
     def successor(self, id: str) -> tuple[str, bool] | None:
         """And whether it takes the place of all of this one."""

@@ -4,5 +4,6 @@ from .evidence import Embed
 from .finding import Claim, claims_in
 from .twins import Verdict
 from .verdict import compare
+from .words import values_in
 
-__all__ = ["Claim", "Embed", "Verdict", "claims_in", "compare"]
+__all__ = ["Claim", "Embed", "Verdict", "claims_in", "compare", "values_in"]

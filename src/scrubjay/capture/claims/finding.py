@@ -26,7 +26,8 @@ _QUESTION = re.compile(
 )
 _DOUBT = cue(
     r"maybe|perhaps|might|probably|possibly|(?<!that )could(?! not)|would|wonder(?:ing)?|not sure|unsure|seems?|suppose"
-    r"|i (?:think|guess|suspect|can not)|thinking (?:about|of)|consider(?:ing)?|evaluating|exploring|what if|^if"
+    r"|thinks|believes|reckons|assumes|i (?:think|guess|suspect|can not)"
+    r"|thinking (?:about|of)|consider(?:ing)?|evaluating|exploring|what if|^if"
     r"|propos(?:al|ed?|ing)|suggest(?:ed|s|ion)?|plan(?:ning|s)? to|eventually|some ?day|at some point|one day|todo"
     r"|hop(?:e|ing)|(?:i|we) (?:will|want(?! you)|need to|should)|you should (?:get|see)|(?:am|are|is) going to"
     r"|next (?:year|quarter)|undecided|not (?:decided|approved)|no decision|let['’]?s|let me(?! know)|tempted"

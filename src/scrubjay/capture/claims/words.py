@@ -168,3 +168,7 @@ def _type_of(text: str) -> str:
 def _parts(written: str) -> frozenset[str]:
     parts = [fold(part) for piece in _PART.findall(written) for part in JOINT.split(piece)]
     return frozenset(stem(SYNONYMS.get(part, part)) for part in parts if part)
+
+
+def values_in(text: str) -> list[str]:
+    return [written for _, written, word in words_in(text) if word.type not in ("", "label")]

@@ -36,6 +36,18 @@ def in_prompt(prompt: str, before: str = "") -> list[Notice]:
     return list(dict.fromkeys(notices))
 
 
+def spoken(prompt: str) -> str:
+    """Without what was pasted, or is put in someone else's mouth."""
+    kept, end = [], 0
+    statements = statements_in(prompt)
+    own = _own_words(statements)
+    for statement in own:
+        if statement.has(cues.HEARSAY):
+            kept.append(prompt[end : statement.start])
+            end = statement.end
+    return "".join([*kept, prompt[end : statements[len(own)].start if len(own) < len(statements) else None]])
+
+
 def _own_words(statements: list[Statement]) -> list[Statement]:
     """Nothing marks the end of a paste, so it is taken to run to the end."""
     for at, statement in enumerate(statements):
