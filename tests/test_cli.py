@@ -65,6 +65,12 @@ def test_init_says_what_it_will_do_and_writes_nothing_without_consent(user_folde
     assert "--yes" in done.stderr and not list(user_folder.iterdir())
 
 
+def test_init_careful_leaves_nothing_automatic():
+    scrubjay("init", "--yes", "--careful")
+    wanted = {"saveMode": "review-queue", "injectionMode": "manual", "toolCapture": "off"}
+    assert json.loads(Home().settings.read_text()) == wanted
+
+
 def test_init_installs_the_plugin_leaves_the_users_files_alone_and_can_be_repeated(user_folder):
     plugins = Site().entry.parent
     plugins.mkdir(parents=True)
