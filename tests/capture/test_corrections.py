@@ -194,12 +194,8 @@ def test_replies_that_gave_the_old_value_are_marked_and_a_bare_yes_goes_with_its
 
 
 def test_a_cause_that_the_agent_takes_back_is_superseded(doors, captured):
-    doors.turn(
-        "Why does checkout time out?", "The root cause was a stale DNS entry in the cache. I flushed it."
-    )
-    doors.turn(
-        "Still broken.", "It was not DNS. The real cause was an expired gateway certificate. I renewed it."
-    )
+    doors.turn("Why does checkout time out?", "The root cause was a stale DNS entry in the cache. I flushed it.")
+    doors.turn("Still broken.", "It was not DNS. The real cause was an expired gateway certificate. I renewed it.")
     assert [("DNS entry" in each.text, each.status) for each in captured("fix")] == [
         (True, "superseded"),
         (False, "active"),

@@ -44,12 +44,13 @@ def statements_of(record: Record) -> list[Statement]:
     """A subagent's prompt states nothing, and a summary or a mended command only tells what happened."""
     is_prompt = record.kind == "prompt"
     takes_part = record.origin == "user" if is_prompt else record.kind != "summary" and "failed" not in record.data
-    return [Statement(record, each) for each in claims_of(record.text[:READ_CHARS], is_prompt)] if takes_part else []
+    kind = "note" if record.kind in KNOWLEDGE_KINDS and is_stated(record) else record.kind
+    return [Statement(record, each) for each in claims_of(record.text[:READ_CHARS], kind)] if takes_part else []
 
 
 @lru_cache(maxsize=1024)
-def claims_of(text: str, is_prompt: bool) -> list[Claim]:
-    return claims_in(spoken(text) if is_prompt else text)
+def claims_of(text: str, kind: str) -> list[Claim]:
+    return claims_in(spoken(text) if kind == "prompt" else text, is_note=kind == "note")
 
 
 def terms_of(text: str) -> set[str]:

@@ -1,6 +1,6 @@
 """Tell whether a later statement takes the place of an earlier one. A wrong replacement costs more than a miss."""
 
-from .evidence import Embed
+from .features import Embed
 from .finding import Claim, claims_in
 from .twins import Verdict
 from .verdict import compare

@@ -19,27 +19,31 @@ from .words import spelled_out
 MAX_CHARS = 400
 Sort = Literal["statement", "cue", "doubt", "other"]
 
+_ASKS = re.compile(r"[?？¿]|[吗呢か]。?$")
 _QUESTION = re.compile(
-    r"[?？¿]|[吗呢か]。?$|^(?:(?:so|and|but|ok|also),? )?(?:why|how|whats?|which|who|where|(?:is|are|does|did|can|could"
+    r"^(?:(?:so|and|but|ok|also),? )?(?:why|how|whats?|which|who|where|(?:is|are|does|did|can|could"
     r"|should|would|will|shall|any)(?! not| \w+ (?:that|must|is|needs))|(?:do|when) (?:we|you|i|is|does|did))\b",
     re.IGNORECASE,
 )
-_DOUBT = cue(
-    r"maybe|perhaps|might|probably|possibly|(?<!that )could(?! not)|would|wonder(?:ing)?|not sure|unsure|seems?|suppose"
-    r"|thinks|believes|reckons|assumes|i (?:think|guess|suspect|can not)"
-    r"|thinking (?:about|of)|consider(?:ing)?|evaluating|exploring|what if|^if"
-    r"|propos(?:al|ed?|ing)|suggest(?:ed|s|ion)?|plan(?:ning|s)? to|eventually|some ?day|at some point|one day|todo"
-    r"|hop(?:e|ing)|(?:i|we) (?:will|want(?! you)|need to|should)|you should (?:get|see)|(?:am|are|is) going to"
-    r"|next (?:year|quarter)|undecided|not (?:decided|approved)|no decision|let['’]?s|let me(?! know)|tempted"
+_HEDGE = cue(
+    r"maybe|perhaps|might|probably|possibly|wonder(?:ing)?|not sure|unsure|seems?|suppose|thinks|believes|reckons"
+    r"|i (?:think|guess|suspect)|thinking (?:about|of)|consider(?:ing)?|evaluating|exploring|what if|tempted"
+    r"|propos(?:al|ed?|ing)|suggest(?:ed|s|ion)?|(?:planning|(?:we|i) plan) to|eventually|some ?day|at some point"
+    r"|next (?:year|quarter)|undecided|not (?:decided|approved)|no decision|for now|temporarily|hop(?:e|ing)|^todo:"
     r"|vielleicht|quizás?|tal vez|peut-être|может быть|возможно"
 )
+_INTENT = cue(
+    r"(?<!that )could(?! not)|would|i can not|^if|(?:i|we) (?:will|want to|need to|should)|you should (?:get|see)"
+    r"|(?:am|are|is) going to|let['’]?s|let me(?! know)"
+)
 _PASSING = cue(
-    r"for now|this (?:time|once)|just once|temporarily|right now|at the moment|so far|for (?:this|that) \w+|^here"
+    r"this (?:time|once)|just once|right now|at the moment|so far|^here|for (?:this|that) (?!repo|project|codebase)\w+"
     r"|(?:tests?|checks?|specs?|suite|build|ci|lint|everything|all \d+|\d+) (?:(?:is|are|now|still|all) )*"
     r"(?:pass(?:e[sd]|ing)?|fail(?:s|ed|ing)?|green|red|succeed(?:s|ed))(?! (?:if|when|on any|the|unless))"
-    r"|\d+ (?:\w+ )?(?:errors?|warnings?|failures?|matches|insertions?|deletions?|remaining|left)"
-    r"|(?:on|at) line \d+|exit(?:ed with)? code|i am(?! on)"
-    r"|^(?:ok,? )?(?:your|you are|both|that one|someone|same|done|was|yes|sounds|looks)|the \w* ?one in|^\d+ \w+ \w+ed"
+    r"|(?<!after )\d+ (?:\w+ )?(?:errors?|warnings?|failures?|matches|insertions?|deletions?|remaining|left)"
+    r"|took (?:about )?\d\S*|(?:on|at) line \d+|exit(?:ed with)? code|i am(?! on)"
+    r"|^(?:ok,? )?(?:your|you are|both|that one|someone|same|done|was|yes|thanks|sounds|looks)"
+    r"|the \w* ?one in|^\d+ \w+ \w+ed"
 )
 _HABIT = cue(
     r"always|never|every|each|whenever|from (?:now|here) on|new rule|going forward|by default|any ?more|no longer"
@@ -50,12 +54,6 @@ _POINTING = cue(
     r"|and (?:then|rerun|re-run|run|try|see|check|tell|show)|then|again|yet|for me|going"
 )
 _MANNER = cue(r"with|using|via|through|under|to (?:build|run|test|start|deploy)")
-# "Updated the README" is a piece of work. "Moved the docs to the wiki" leaves a fact behind.
-_LASTING = cue(
-    r"to|from|with|for|in|on|under|into|off|out|over|now|instead|longer|any ?more"
-    r"|gone|lifted|stopped|actually|redefined"
-    rf"|turns out|(?:{cues.DROPPED}|{cues.SWAPPED})(?! (?:\d+|one|two|three|four|five|an?|both|it|them)\b)"
-)
 _RULE_VERBS = listed("use prefer avoid keep ask treat follow stop do stick indent")
 _TASK_VERBS = listed("""
 add bump change check clean convert create delete explain find fix get give go implement increase investigate look
@@ -63,7 +61,6 @@ lower make move raise read reduce refactor remove rename replace reread rerun re
 show swap switch take tell try turn undo update upgrade verify walk
 """)
 _PRONOUNS = [["it"], ["this"], ["that"], ["they"]]
-_LIKING = listed("prefer like love hate dislike use always never")
 _NO_RULE = listed("i it that need idea problem other mind the")
 _SPECIFIC = listed("the a an my that me us up some")
 _FOLLOWS_ON = re.compile(r"(?:it|they|those|only|just|use them)\b", re.IGNORECASE)
@@ -87,14 +84,14 @@ class Claim:
         return Reading(self.text[: 2 * MAX_CHARS])
 
 
-def claims_in(text: str) -> list[Claim]:
-    """The statements and standing rules. Each claim's text is a slice."""
-    slices = (text[group[0].start : group[-1].end] for group in _passages(text))
+def claims_in(text: str, is_note: bool = False) -> list[Claim]:
+    """The statements and standing rules, as slices. A note was written to last, so it holds no passing remark."""
+    slices = (text[group[0].start : group[-1].end] for group in _passages(text, is_note))
     return [Claim(each, cues.announces(spelled_out(each))) for each in slices]
 
 
-def _passages(text: str) -> Iterator[list[Sentence]]:
-    sentences = [(sentence, _sort_of(sentence)) for sentence in sentences_in(text)]
+def _passages(text: str, is_note: bool) -> Iterator[list[Sentence]]:
+    sentences = [(sentence, _sort_of(sentence, is_note)) for sentence in sentences_in(text)]
     at = 0
     while at < len(sentences):
         (first, sort), following = sentences[at], sentences[at + 1 : at + 2]
@@ -122,15 +119,19 @@ def _only_retracts(text: str) -> bool:
     return cues.retracts(spelled_out(text)) and not _CLAUSE.search(text)
 
 
-def _sort_of(sentence: Sentence) -> Sort:
-    if len(sentence.text) > MAX_CHARS or sentence.shown or sentence.text.endswith(":") or _CODE.search(sentence.text):
+def _sort_of(sentence: Sentence, is_note: bool) -> Sort:
+    if len(sentence.text) > MAX_CHARS or sentence.shown or sentence.text.endswith(":"):
         return "other"
     text = spelled_out(sentence.text).lower()
-    if _QUESTION.search(text) or _DOUBT.search(text) or _PASSING.search(text):
+    if _ASKS.search(text) or _HEDGE.search(text):
+        return "doubt"
+    if not is_note and any(each.search(text) for each in (_QUESTION, _INTENT, _PASSING)):
         return "doubt"
     if cues.CORRECTION.search(text) and _is_bare(text):
         return "cue"
-    return "statement" if _states(text) else "other"
+    if is_note and not cues.is_foreign(text):
+        return "statement" if _WORD.findall(text)[1:] else "other"
+    return "statement" if _states(text) and not _CODE.search(sentence.text) else "other"
 
 
 def _is_bare(text: str) -> bool:
@@ -145,7 +146,7 @@ def _states(text: str) -> bool:
     verdicts = (_clause_states(clause, text) for clause in clauses)
     if cues.retracts(text):
         return len(_WORD.findall(text)) > 5 or any(verdicts)
-    return next((verdict for verdict in verdicts if verdict is not None), False)
+    return next((verdict for verdict in verdicts if verdict is not None), len(_WORD.findall(text)) > 3)
 
 
 def _gives_a_value(text: str) -> bool:
@@ -167,23 +168,14 @@ def _clause_states(clause: str, sentence: str) -> bool | None:
     if verb is not None and is_order(words, verb):
         return _is_rule(words[verb:], sentence)
     if verb is None or _tells_of_the_past(words, verb):
-        return _leaves_a_fact(words, clause, sentence) or None
+        return True if len(words) > 2 and cues.CHANGE.search(clause) and words[1] != "the" else None
     return _is_fact(words, verb)
 
 
-def _leaves_a_fact(words: list[str], clause: str, sentence: str) -> bool:
-    if len(words) < 3 and not _CLAUSE.search(sentence):
-        return False
-    if _LASTING.search(sentence) and (cues.CHANGE.search(clause) or cues.CORRECTION.search(sentence)):
-        return True
-    return "been" in words and "never" in words
-
-
 def _is_fact(words: list[str], verb: int) -> bool | None:
-    subject = [word for word in words[:verb] if word not in ADVERBS]
-    if subject in _PRONOUNS:
+    if [word for word in words[:verb] if word not in ADVERBS] in _PRONOUNS:
         return len(words) > 4 and words[verb + 1 : verb + 2] in (["fine"], ["ok"], ["okay"], ["forbidden"])
-    return (len(words) > 2 and (subject != ["i"] or not _LIKING.isdisjoint(words))) or None
+    return len(words) > 2 or None
 
 
 def _tells_of_the_past(words: list[str], verb: int) -> bool:

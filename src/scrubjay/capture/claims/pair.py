@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import pairwise
 
-from .lexicon import GENERIC, QUALIFIERS, stems
+from .lexicon import QUALIFIERS, stems
 from .reading import Reading, Term, parts_of
 
 INTERVALS = stems("interval frequency period cadence schedule")
@@ -33,11 +32,6 @@ def missing(terms: Iterable[Term], reading: Reading) -> list[Term]:
 class Pair:
     def __init__(self, old: Reading, new: Reading) -> None:
         self.old, self.new = old, new
-
-    @cached_property
-    def shared(self) -> list[Term]:
-        """The earlier's words that the later has too, but for the commonest."""
-        return [term for term in self.old.content if term.word.key not in GENERIC and found(term, self.new.parts) > 0.4]
 
     @cached_property
     def same_slot(self) -> bool:
@@ -109,10 +103,6 @@ class Pair:
         """Each is about something that has a number, and the numbers differ: "worker-1" and "worker-2"."""
         return bool(_numbered(self.old, self.new) & _numbered(self.new, self.old))
 
-    def modified_apart(self, old: list[Term], new: list[Term]) -> bool:
-        """One noun after two different words from among these: "rider app" and "driver app"."""
-        return bool(_modified(old, self.old, self.new) & _modified(new, self.new, self.old))
-
 
 def _keys(terms: Iterable[Term]) -> set[str]:
     return {term.word.key for term in terms}
@@ -131,12 +121,6 @@ def _follows_own_name(number: Term, reading: Reading, other: Reading) -> bool:
 def _qualifiers(reading: Reading, other: Reading) -> set[str]:
     terms = [term for term in reading.topic + reading.scope if not term.retired and term not in reading.successor]
     return {QUALIFIERS[part] for part in parts_of(terms) - other.parts if part in QUALIFIERS}
-
-
-def _modified(terms: list[Term], reading: Reading, other: Reading) -> set[str]:
-    own = [term for term in missing(terms, other) if term not in reading.values and not term.retired]
-    nouns = (noun for word, noun in pairwise(reading.terms) if word in own and word.written != reading.verb)
-    return {noun.word.key for noun in nouns if noun.counts}
 
 
 def _numbered(reading: Reading, other: Reading) -> set[str]:

@@ -1,17 +1,21 @@
-"""Rules settle the plain pairs and rule out the doubtful. The rest are weighed."""
+"""Rules settle the plain pairs. The rest are weighed."""
 
-from .doubts import are_apart, is_doubtful, restates
-from .evidence import Embed, Evidence, by_meaning, by_words
+from .features import Embed
 from .finding import Claim
+from .lexicon import stems
+from .network import odds_of
 from .pair import Pair
+from .reading import parts_of
 from .twins import Verdict, repeats, twin_verdict
-from .weights import BY_MEANING, BY_WORDS
 
 # These are all in log-odds.
-REPLACES_BY_WORDS, REPLACES_BY_MEANING = 1.25, 0.6
-CONFLICTS = -1.0
-# Outside this range by words alone, the model is not asked.
-HOPELESS, CERTAIN = -3.0, 5.0
+REPLACES, CONFLICTS = 1.25, -0.5
+# Against a pair with no rival value, no denial and no word of change.
+UNMARKED = 1.0
+# Under this by words alone, the embedding model is not asked.
+HOPELESS = -3.0
+# Alone, these mean whichever is at hand.
+PASSING = stems("bug error issue problem fix failure cause result output coverage test file function change diff total")
 
 
 def compare(earlier: Claim, later: Claim, embed: Embed | None) -> Verdict | None:
@@ -21,25 +25,28 @@ def compare(earlier: Claim, later: Claim, embed: Embed | None) -> Verdict | None
         return "repeats"
     if are_apart(pair):
         return None
-    return twin_verdict(pair) or (_weighed(pair, embed) if is_open(pair) else None)
-
-
-def is_open(pair: Pair) -> bool:
-    english = not (pair.old.tone.foreign or pair.new.tone.foreign)
-    return english and (pair.contradicts or pair.new.tone.announces or pair.same_slot) and not restates(pair)
-
-
-def _weighed(pair: Pair, embed: Embed | None) -> Verdict | None:
-    evidence = by_words(pair)
-    odds, needed = _odds(evidence, BY_WORDS), REPLACES_BY_WORDS
-    if odds < HOPELESS:
+    if verdict := twin_verdict(pair):
+        return verdict
+    if pair.old.tone.foreign or pair.new.tone.foreign or not (pair.old.content and pair.new.content) or restates(pair):
         return None
-    if is_doubtful(pair) or not (pair.contradicts or pair.new.tone.announces):
-        return "conflicts" if odds > REPLACES_BY_WORDS else None
-    if embed and odds < CERTAIN:
-        odds, needed = _odds(evidence | by_meaning(pair, embed), BY_MEANING), REPLACES_BY_MEANING
-    return "replaces" if odds > needed else "conflicts" if odds > CONFLICTS else None
+    odds = odds_of(pair, None)
+    if embed and odds > HOPELESS:
+        odds = odds_of(pair, embed)
+    odds -= UNMARKED * (not (pair.contradicts or pair.new.tone.announces))
+    return "replaces" if odds > REPLACES else "conflicts" if odds > CONFLICTS else None
 
 
-def _odds(evidence: Evidence, weights: dict[str, float]) -> float:
-    return sum(weight * evidence[name] for name, weight in weights.items())
+def are_apart(pair: Pair) -> bool:
+    """The later plainly speaks of something else, adds to the earlier, or says it again."""
+    tone, subject = pair.new.tone, pair.new.subject
+    passing = len(subject) == 1 and subject[0].word.key in PASSING and subject[0].written[-1] != "s"
+    apart = pair.numbered_apart or pair.qualified_apart or (passing and not tone.corrects)
+    return apart or tone.adds or tone.excepts or tone.reminds
+
+
+def restates(pair: Pair) -> bool:
+    """The same value again, or the same thing ruled out again."""
+    if pair.rivals or pair.new.tone.retracts or any(term.word.named for term in pair.retired + pair.denied):
+        return False
+    ruled_out = [parts_of(term for term in each.content if not term.affirmed) for each in (pair.old, pair.new)]
+    return (pair.agrees and not pair.lifts) or (bool(ruled_out[0] & ruled_out[1]) and not pair.new.tone.permits)
