@@ -1,4 +1,3 @@
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -7,12 +6,11 @@ import httpx2
 import numpy as np
 from pydantic import BaseModel, FiniteFloat, ValidationError
 
+from scrubjay import remote
 from scrubjay.embedding.model import Vector, unit
 from scrubjay.errors import ModelMissing, ModelSlow, TextRefused
 
 MAX_TEXTS = 64
-KEYS = {"generativelanguage.googleapis.com": "GEMINI_API_KEY", "openrouter.ai": "OPENROUTER_API_KEY"}
-LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 class Embedding(BaseModel):
@@ -34,16 +32,12 @@ class Endpoint:
         parts = urlsplit(url)
         self._url = parts._replace(path=parts.path.rstrip("/").removesuffix("/embeddings") + "/embeddings").geturl()
         self._host, self._model = parts.hostname or "", model
-        variable = KEYS.get(self._host, "OPENAI_API_KEY")
+        variable = remote.key_variable(url)
         self._where_key = f"Put the key in {key_file}, or in {variable}."
-        saved = key_file.read_text("utf-8-sig", errors="replace") if key_file.is_file() else ""
-        # A key that was set for other programs never crosses a network in the clear.
-        is_safe = parts.scheme == "https" or self._host in LOOPBACK
-        key = saved.strip() or (os.environ.get(variable, "").strip() if is_safe else "")
-        if not (key.isascii() and key.isprintable()):
+        if (key := remote.read_key(key_file, variable, url)) is None:
             raise ModelMissing(f"The embedding key should be one line of plain ASCII. {self._where_key}")
         headers = {"Authorization": f"Bearer {key}"} if key else {}
-        self._client = httpx2.Client(headers=headers, trust_env=self._host not in LOOPBACK)
+        self._client = httpx2.Client(headers=headers, trust_env=not remote.is_local(url))
         self._dimensions: int | None = None
 
     @property
