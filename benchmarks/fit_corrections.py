@@ -20,7 +20,7 @@ from scrubjay.capture.claims.features import DIMENSIONS, Features, features_of
 from scrubjay.capture.claims.network import HEADS, LAYERS, WEIGHTS, forward
 from scrubjay.capture.claims.pair import Pair
 
-NETWORKS, WIDTH, WORD_WIDTH, EPOCHS, BATCH = 6, 48, 16, 14, 32
+NETWORKS, WIDTH, WORD_WIDTH, EPOCHS, BATCH = 8, 48, 16, 14, 32
 # With rarer words, it learns the subjects of the set by heart.
 MIN_USES = 120
 WORDS_HIDDEN, VECTORS_HIDDEN, WITHOUT_MODEL = 0.1, 0.4, 0.25

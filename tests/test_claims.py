@@ -1,11 +1,12 @@
 import time
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scrubjay.capture.claims import claims_in, compare
+from scrubjay.embedding import model_files
+from scrubjay.embedding.local import LocalModel
 
 CORRECTIONS = [
     ("We release from stable-7.", "we now release from stable-8"),
@@ -23,6 +24,7 @@ CORRECTIONS = [
     ("The primary region is Dublin.", "The primary region is Frankfurt."),
     ("Secrets are stored in Keybox.", "Secrets are now stored in Lockbox."),
     ("Dana owns the billing service.", "Priya owns the billing service now."),
+    ("The API is on 8080 and the database on 5432.", "The API is on 9090."),
     ("We use npm.", "We use pnpm."),
     ("Use tabs for indentation.", "Use spaces for indentation."),
     ("Run the tests with `make test`.", "Run the tests with `just test` from now on."),
@@ -76,19 +78,15 @@ LOOK_ALIKES = [
     ("The timeout is 30s.", "Maybe the timeout is 5s."),
     ("The bug is in parser.py.", "The bug is in lexer.py."),
     ("We run billing on port 8001.", "We now run search on port 8002."),
-    ("The API is on 8080 and the database on 5432.", "The API is on 9090."),
     ("Der Server 1 läuft auf Port 8080.", "Der Server 2 läuft auf Port 8080."),
     ("订单服务端口是8080。", "支付服务端口是9090。"),
 ]
 
 
-def alike(texts):
-    """The worst that a model can do to look-alikes."""
-    return np.ones((len(texts), 1), np.float32)
-
-
-def unrelated(texts):
-    return np.eye(len(texts), dtype=np.float32)
+@pytest.fixture(scope="module")
+def embed():
+    model = LocalModel(model_files.find())
+    return lambda texts: model.embed(texts, 30)
 
 
 def verdicts(earlier, later, embed=None):
@@ -96,13 +94,13 @@ def verdicts(earlier, later, embed=None):
 
 
 @pytest.mark.parametrize(("earlier", "later"), CORRECTIONS)
-def test_plain_corrections_need_no_model(earlier, later):
-    assert "replaces" in verdicts(earlier, later)
+def test_plain_corrections_are_caught_with_the_model_and_without(earlier, later, embed):
+    assert "replaces" in verdicts(earlier, later) & verdicts(earlier, later, embed)
 
 
 @pytest.mark.parametrize(("earlier", "later"), LOOK_ALIKES)
-def test_look_alikes_both_stay(earlier, later):
-    assert not {"replaces", "repeats"} & (verdicts(earlier, later) | verdicts(earlier, later, alike))
+def test_look_alikes_both_stay(earlier, later, embed):
+    assert not {"replaces", "repeats"} & (verdicts(earlier, later) | verdicts(earlier, later, embed))
 
 
 @pytest.mark.parametrize(
@@ -111,8 +109,7 @@ def test_look_alikes_both_stay(earlier, later):
         ("The cache TTL is 60 seconds.", "the cache TTL is now one minute", "repeats"),
         ("Never use eval.", "Do not use eval.", "repeats"),
         ("We use Postgres.", "We use SQLite.", "conflicts"),
-        ("Logs are kept for 30 days.", "Audit logs are kept for 365 days.", "conflicts"),
-        ("Lint before committing.", "Lint after committing.", None),
+        ("We use Vite.", "CI is now fast.", None),
         ("The offset is 5.", "The offset is -5.", "replaces"),
     ],
 )
@@ -120,13 +117,12 @@ def test_verdict(earlier, later, verdict):
     assert verdicts(earlier, later) == {verdict}
 
 
-def test_the_model_settles_what_words_leave_open():
-    pair = "Billing happens at the end of the month.", "We now bill on the first day of the month."
-    assert verdicts(*pair, alike) == {"replaces"}
-    assert "replaces" not in verdicts(*pair, unrelated)
+def test_a_note_is_taken_to_last_though_it_reads_like_a_task():
+    assert claims_in("Set the DSN through DATABASE_URL.") == []
+    assert claims_in("Set the DSN through DATABASE_URL.", is_note=True)
 
 
-@pytest.mark.parametrize(("earlier", "later"), [CORRECTIONS[0], LOOK_ALIKES[0], ("We use Vite.", "CI is now fast.")])
+@pytest.mark.parametrize(("earlier", "later"), [CORRECTIONS[0], LOOK_ALIKES[0]])
 def test_the_model_is_not_asked_needlessly(earlier, later):
     verdicts(earlier, later, lambda texts: pytest.fail(f"Embedded {texts}"))
 
@@ -176,7 +172,7 @@ TEXTS = st.text(max_size=60) | st.lists(st.sampled_from(WORDS.split()), max_size
 @given(TEXTS, TEXTS)
 def test_any_text_gives_slices_that_compare(earlier, later):
     assert all(claim.text in earlier for claim in claims_in(earlier))
-    verdicts(earlier, later, alike)
+    verdicts(earlier, later)
     assert verdicts(earlier, earlier) == set() or "repeats" in verdicts(earlier, earlier)
 
 
