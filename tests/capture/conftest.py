@@ -38,6 +38,21 @@ def captured(keyword_memory, home):
 
 
 @pytest.fixture
+def save(keyword_memory, shop):
+    def save(text, **more):
+        id = keyword_memory.save(text, directory=shop, **more).id
+        keyword_memory.catch_up()
+        return id
+
+    return save
+
+
+@pytest.fixture
+def status(keyword_memory):
+    return lambda *ids: [record.status for record in keyword_memory.get(ids)]
+
+
+@pytest.fixture
 def caretaker(keyword_memory, home):
     with Caretaker(home, os.environ) as caretaker:
         yield caretaker

@@ -10,21 +10,6 @@ OLD, NEW = "We release from stable-7.", "We now release from stable-8."
 QUESTION = "Which stable do we release from?"
 
 
-@pytest.fixture
-def save(keyword_memory, shop):
-    def save(text, **more):
-        id = keyword_memory.save(text, directory=shop, **more).id
-        keyword_memory.catch_up()
-        return id
-
-    return save
-
-
-@pytest.fixture
-def status(keyword_memory):
-    return lambda *ids: [record.status for record in keyword_memory.get(ids)]
-
-
 def assert_corrected(memory, **place):
     for text in (memory.recall(QUESTION, **place).text, memory.briefing(**place).text):
         assert all("superseded]" in entry for entry in text.split("\n- ") if "stable-7" in entry)

@@ -94,7 +94,7 @@ class Noticer:
         proposals, records = self.store.proposals, self.store.records
         put = records.get([*proposals.ids("rejected", self.project), *proposals.ids("proposed", self.project)])
         held = records.newest(Filter(self.project, STANDING_KINDS, by_user=True), MAX_RULES_COMPARED)
-        return any(says_the_same(notice.text, each.text) for each in (*put, *held) if each.status != "superseded")
+        return any(says_the_same(notice.text, each.text) for each in (*put, *held) if not each.valid_until)
 
 
 def overlap(one: str, other: str) -> bool:

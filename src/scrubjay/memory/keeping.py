@@ -17,6 +17,7 @@ from scrubjay.repository import Place
 from scrubjay.repository.head import Head, Position, head_of
 from scrubjay.search.sameness import says_the_same
 from scrubjay.store.versions import PART
+from scrubjay.upkeep.statement import terms_of
 
 NEEDS_APPROVAL = "That change needs the user's approval. Save it as a new note, which they will review."
 NOTE_FIELDS = ("text", "title", "kind", "scope", "files", "area", "tags", "importance")
@@ -80,13 +81,16 @@ class Keeping(Base):
             raise BadInput(f"Say what to change: give any of {', '.join(NOTE_FIELDS)}.")
         here = self._place(None, directory) if directory else None
         place = here if here and here.project.name == old.project else Place(self._existing(old.project))
-        if "superseded" in self._currency(place).marked([old])[0].flags:
+        later = self._currency(place).successors(old)
+        if later.are_whole or (later.records and "text" not in changes):
             raise BadInput(f"{id} is superseded. Search gives the current record.")
         note = self._admit(place, self._revised(old, changes, place, directory))
         if not self.is_for_a_person and note.draft.status == "proposed":
             raise BadInput(NEEDS_APPROVAL)
         with self._searcher.urgent():
             self._store.versions.revise(place.project, old.id, note)
+        if terms_of(note.draft.text).isdisjoint(terms_of(old.text)):
+            self._store.versions.release(self._store.versions.with_earlier([old.id]))
         if old.parent and "by" in old.data and note.draft.text != old.text:
             self._store.versions.link(note.draft.id, "supersedes", {old.parent: PART})
         if old.status == "proposed":
@@ -227,13 +231,19 @@ class Keeping(Base):
         if not self.is_for_a_person:
             # To forget a rejected proposal is to lift the rejection.
             ids = [record.id for record in self._store.records.get(ids) if record.status != "rejected"]
-            guards = self._store.records.get(self._store.proposals.guards(None, "active"))
-            if {id for each in guards for id in (each.id, each.parent)} & set(self._store.records.with_twins(ids)):
-                raise BadInput("That would lift a guard, which only the user can do. Nothing was forgotten.")
+            self._refuse_undoing(self._store.records.with_twins(ids))
         if not dry_run:
             self._store.records.trash(ids)
             self._follow(self._store.records.with_twins(ids))
         return Forgotten(list(dict.fromkeys(ids)))
+
+    def _refuse_undoing(self, ids: list[str]) -> None:
+        records = self._store.records
+        guards = records.get(self._store.proposals.guards(None, "active"))
+        if {id for each in guards for id in (each.id, each.parent)} & set(ids):
+            raise BadInput("That would lift a guard, which only the user can do. Nothing was forgotten.")
+        if any(each.was_said_by_user and records.corrects(each.id) for each in records.get(ids)):
+            raise BadInput("That would undo the user's correction, which only they can do. Nothing was forgotten.")
 
     def _erase(self, numbers: list[int], dry_run: bool) -> Forgotten:
         self._for_a_person("erase, only move to the trash")

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from scrubjay.record import Drift, Record
+from scrubjay.record import Drift, Flag, Record
 from scrubjay.repository.worktrees import Inquiry
 from scrubjay.search import Hit
 from scrubjay.store import Store
@@ -11,6 +12,16 @@ from scrubjay.store import Store
 MAX_CHAIN = 50
 # A flagged hit falls behind those that match this nearly as well.
 NEARLY = 0.7
+
+
+class Successors(NamedTuple):
+    records: list[Record]
+    """The last words that hold here, newest first."""
+    are_whole: bool
+    """Whether they take the place of all that it says."""
+
+
+NONE = Successors([], False)
 
 
 @dataclass(frozen=True)
@@ -40,26 +51,33 @@ class Currency:
         hits = lowered([replace(hit, record=record) for hit, record in zip(hits, records, strict=True)])
         by_id, ordered = {hit.record.id: hit for hit in hits}, dict[str, Hit]()
         for hit in hits:
-            if "superseded" in hit.flags and (later := self.successor(hit.record)):
-                record = later[0]
+            for record in self.successors(hit.record).records:
                 if first := by_id.get(record.id) or (Hit.of(record) if may_give(record) else None):
                     ordered.setdefault(record.id, replace(first, score=max(first.score, hit.score)))
             ordered.setdefault(hit.record.id, hit)
         return list(ordered.values())
 
-    def successor(self, record: Record) -> tuple[Record, bool] | None:
-        """The last word that holds here, and whether it takes the place of all of this one.
+    def successors(self, record: Record) -> Successors:
+        """A correction that was made on another branch, or was reverted, does not hold here."""
+        return self._following(record, {})
 
-        A correction that was made on another branch, or was reverted, does not hold here.
-        """
-        found, is_whole = None, True
-        for _ in range(MAX_CHAIN):
-            if record.status != "superseded" or (link := self.store.versions.successor(record.id)) is None:
-                break
-            [record], is_whole = self.store.records.get([link[0]]), is_whole and (link[1] or found is not None)
-            if self._holds(record, drift := self.inquiry.drift([record])[record.id]):
-                found = replace(record, flags=(drift,) if drift else ()), is_whole
-        return found
+    def _following(self, record: Record, known: dict[str, Successors]) -> Successors:
+        if record.status != "superseded" or record.id in known or len(known) >= MAX_CHAIN:
+            return known.get(record.id, NONE)
+        found = known[record.id] = NONE
+        for id, is_whole in self.store.versions.successors(record.id):
+            if not (is_whole and found.are_whole) and (last := self._last_words(id, known)):
+                found = Successors([*found.records, *last], found.are_whole or is_whole)
+        known[record.id] = Successors(list({each.id: each for each in found.records}.values()), found.are_whole)
+        return known[record.id]
+
+    def _last_words(self, id: str, known: dict[str, Successors]) -> list[Record]:
+        """A correction may itself have been corrected, perhaps only in some other thing that it says."""
+        [record] = self.store.records.get([id])
+        further = self._following(record, known)
+        if further.are_whole or not self._holds(record, drift := self.inquiry.drift([record])[id]):
+            return further.records
+        return [*further.records, replace(record, flags=flags_of(drift, bool(further.records)))]
 
     def _holds(self, correction: Record, drift: Drift | None) -> bool:
         """With no file to go by, `reverted` rests on words alone, which is too little to bring back what was wrong."""
@@ -68,16 +86,20 @@ class Currency:
 
     def _flagged(self, record: Record, drift: Drift | None) -> Record:
         is_superseded = record.status == "superseded" and (
-            self.successor(record) is not None or self.store.versions.successor(record.id) is None
+            bool(self.successors(record).records) or not self.store.versions.successors(record.id)
         )
-        return replace(record, flags=(*filter(None, [drift]), *(("superseded",) if is_superseded else ())))
+        return replace(record, flags=flags_of(drift, is_superseded))
 
     def _instead(self, record: Record, may_give: Callable[[Record], bool]) -> Iterator[Record]:
         if "superseded" not in record.flags:
             yield record
-        elif later := self.successor(record):
-            yield from [later[0]] * (later[0].is_in_sight and may_give(later[0]))
-            yield from [record] * (not later[1])
+        elif (later := self.successors(record)).records:
+            yield from (each for each in later.records if each.is_in_sight and may_give(each))
+            yield from [record] * (not later.are_whole)
+
+
+def flags_of(drift: Drift | None, is_superseded: bool) -> tuple[Flag, ...]:
+    return (*filter(None, [drift]), *(("superseded",) if is_superseded else ()))
 
 
 def lowered(hits: list[Hit]) -> list[Hit]:

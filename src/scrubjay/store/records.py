@@ -66,6 +66,10 @@ class Records:
     def number(self, id: str) -> int:
         return int(self._database.value("select n from record where id = ?", (id,)))
 
+    def number_of_source(self, id: str) -> int:
+        joined = "record drawn left join record source on source.id = drawn.parent"
+        return int(self._database.value(f"select ifnull(source.n, drawn.n) from {joined} where drawn.id = ?", (id,)))
+
     def numbers(self, filter: Filter) -> list[int]:
         where, values = filter.sql()
         numbers: list[int] = json.loads(

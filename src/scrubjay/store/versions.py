@@ -34,6 +34,9 @@ and not exists (select 1 from link where dst = n and relation = 'revises')
 KEEP_GUARDS = """
 update record set parent = ?2, rev = ?4 where parent = ?1 and data ->> 'guard' is not null and instr(?3, text)
 """
+KEEP_STANDING = """
+insert into link select n, relation, dst, weight from link, record where src = ? and relation = 'stands_with' and id = ?
+"""
 EARLIER = f"""
 with recursive version (n) as (
     select n from record where id {AMONG}
@@ -52,9 +55,9 @@ select n, valid_until, (select min(later.happened_at) from {STANDING}) from reco
 where status in ('active', 'superseded') and n in ({{}})
 """
 REPLACED_BY = "select dst from record join link on src = n and relation in ('revises', 'supersedes') where {}"
-SUCCESSOR = f"""
+SUCCESSORS = f"""
 select later.id, weight >= 1 from record old cross join {STANDING} and old.id = ?
-order by weight desc, later.happened_at desc limit 1
+order by later.happened_at desc, later.n desc
 """
 LINK = """
 insert or ignore into link select later.n, ?2, earlier.n, ?4 from record later, record earlier
@@ -94,6 +97,7 @@ class Versions:
             insert(db, project, rows, notice_later=True)
             sql = "insert into link (src, relation, dst) select n, 'revises', ? from record where id = ?"
             db.execute(sql, (n, new.draft.id))
+            db.execute(KEEP_STANDING, (n, new.draft.id))
             db.execute(KEEP_GUARDS, (old, new.draft.id, new.draft.text, rev))
 
     def link(self, later: str, relation: Relation, earlier: Mapping[str, float]) -> None:
@@ -115,7 +119,7 @@ class Versions:
         self._settle(REPLACED_BY.format("session = ?"), session)
 
     def release(self, ids: Sequence[str]) -> None:
-        """Before they are erased, and their links with them."""
+        """What these superseded holds again."""
         sql = f"delete from link where relation = 'supersedes' and src in (select n from record where id {AMONG})"
         self._unlink(f"{sql} returning dst", ids)
 
@@ -125,9 +129,9 @@ class Versions:
     def is_revised(self, id: str) -> bool:
         return not self._database.value(CORRECTED, (id,))
 
-    def successor(self, id: str) -> tuple[str, bool] | None:
-        """And whether it takes the place of all of this one."""
-        return next(((later, bool(whole)) for later, whole in self._database.rows(SUCCESSOR, (id,))), None)
+    def successors(self, id: str) -> list[tuple[str, bool]]:
+        """Newest first, each with whether it takes the place of all of this one."""
+        return [(later, bool(whole)) for later, whole in self._database.rows(SUCCESSORS, (id,))]
 
     def pairs(self, project: Project, relation: Relation, limit: int) -> list[tuple[str, str]]:
         """The later and the earlier of each, newest first."""

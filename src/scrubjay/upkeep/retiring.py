@@ -19,7 +19,7 @@ from scrubjay.search.evidence import weigh
 from scrubjay.settings import Settings
 from scrubjay.store import Project, Store
 from scrubjay.store.versions import PART
-from scrubjay.upkeep.statement import READ_CHARS, Statement, terms_of
+from scrubjay.upkeep.statement import READ_CHARS, Statement, statements_of, terms_of
 
 # A record whose other sentences have more words of their own than this is superseded only in part.
 SPARE_TERMS = 3
@@ -41,7 +41,7 @@ class Correction:
         """A note is not undone by what would never be recalled."""
         new = self.later.record
         is_recalled = not self.settings.approved_only or (new.kind != "prompt" and new.is_users_word)
-        return is_recalled and self._outranks(self.earlier.record)
+        return is_recalled and self._outranks(self.earlier.record) and not self._awaits_review()
 
     def apply(self) -> None:
         if (voice := self._voice()) is None:
@@ -59,10 +59,15 @@ class Correction:
         versions.withdraw(proposals, to_millis(self.later.record.happened_at))
         summarise(self.store, Door(self.settings), sessions_of(self.store, [self.earlier.record]), only_anew=True)
 
+    def _awaits_review(self) -> bool:
+        """A sentence that was made a proposal corrects nothing until that is approved."""
+        return any(each.status in ("proposed", "rejected") for each in self._drawn())
+
     def _outranks(self, old: Record) -> bool:
-        """What holds for every project is not undone in one."""
+        """What holds for every project is not undone in one, and a personal taste does not undo a project's rule."""
         new = self.later.record
-        return new.scope == old.scope and (new.was_said_by_user or not old.was_settled_by_user)
+        reaches = new.scope == old.scope or (new.scope == "user" and old.kind == "preference")
+        return reaches and (new.was_said_by_user or not old.was_settled_by_user)
 
     def _lifts(self, guard: Record, source: Record) -> bool:
         """A guard binds on every branch, so what is said on just one does not lift it."""
@@ -73,7 +78,8 @@ class Correction:
 
     def _is_all_of(self, record: Record) -> bool:
         clauses = [terms_of(each) for each in CLAUSE.split(self.earlier.claim.text)]
-        untouched = {term for terms in clauses if len(terms) > 1 and not terms & self.later.terms for term in terms}
+        touched = self.later.terms | max(clauses, key=lambda terms: len(terms & self.later.terms))
+        untouched = {term for terms in clauses if len(terms - touched) > 1 for term in terms - touched}
         return "guard" in record.data or (is_all_of(record, self.earlier) and not untouched & terms_of(record.text))
 
     def _voice(self) -> str | None:
@@ -88,8 +94,10 @@ class Correction:
         return next((note.id for note in notes or self._notes()), None)
 
     def _notes(self) -> list[Record]:
-        notes = self.store.sessions.children(self.later.record.id)
-        notes = [each for each in notes if each.is_in_sight and each.was_said_by_user and "guard" not in each.data]
+        return [each for each in self._drawn() if each.is_in_sight and each.was_said_by_user]
+
+    def _drawn(self) -> list[Record]:
+        notes = [each for each in self.store.sessions.children(self.later.record.id) if "guard" not in each.data]
         return [each for each in notes if overlap(each.text, self.later.claim.text)]
 
     def _saying(self, source: Record) -> Iterator[Record]:
@@ -130,4 +138,7 @@ def sentence_terms(record: Record) -> list[set[str]]:
 
 def is_all_of(record: Record, said: Statement) -> bool:
     own = said.terms
+    others = (each for each in statements_of(record) if not overlap(each.claim.text, said.claim.text))
+    if record.kind != "reply" and any(each.terms - own for each in others):
+        return False
     return sum(len(terms - own) for terms in sentence_terms(record) if 2 * len(terms & own) <= len(own)) <= SPARE_TERMS

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import lru_cache, partial
 
 import numpy as np
@@ -18,7 +19,7 @@ from scrubjay.upkeep.retiring import Correction, is_all_of
 from scrubjay.upkeep.statement import Statement, statements_of
 
 BATCH, BATCH_SECONDS, EMBED_SECONDS = 100, 0.5, 30
-CANDIDATES, MAX_CLAIMS = 12, 12
+CANDIDATES, MAX_CLAIMS, CLOSEST = 12, 12, 2
 
 
 def compare_some(store: Store, searcher: Searcher, embedder: Embedder | None, settings: Settings) -> bool:
@@ -26,7 +27,6 @@ def compare_some(store: Store, searcher: Searcher, embedder: Embedder | None, se
     records = store.records.numbered([job.record for job in jobs])
     for job in jobs:
         if (record := records[job.record]).is_in_sight and record.project:
-            searcher.give_way()
             project = store.projects.named(record.project)
             Judge(store, searcher, project, settings, embedding(embedder)).consider(record)
         done.append(job)
@@ -63,13 +63,15 @@ class Judge:
 
     def consider(self, record: Record) -> None:
         """With later records too, since history may be imported after its correction was made."""
-        for own in [each for each in statements_of(record) if each.may_correct][:MAX_CLAIMS]:
+        claims = [each for each in statements_of(record) if each.may_correct]
+        for own in sorted(claims, key=lambda each: not each.claim.announces)[:MAX_CLAIMS]:
+            self.searcher.give_way()
             for other, is_earlier in self._resembling(own):
                 if is_earlier or other.may_correct:
                     self._judge(*((other, own) if is_earlier else (own, other)))
 
     def _resembling(self, own: Statement) -> Iterator[tuple[Statement, bool]]:
-        query, number = Query(own.claim.text), self.store.records.number(own.record.id)
+        query, order = Query(own.claim.text), self._order(own.record)
         with self.searcher.corpus(self.project) as corpus:
             scores = weigh(corpus, query, None, None).bm25
             among = corpus.visible & corpus.of_kind("prompt", "reply", *KNOWLEDGE_KINDS) & (scores > 0)
@@ -77,11 +79,15 @@ class Judge:
             kinds = corpus.of_kind(*KNOWLEDGE_KINDS)
             best = [ranking.best_first(scores, among & each, CANDIDATES) for each in (kinds, ~kinds)]
             numbers = corpus.n[np.concatenate(best)].tolist()
-        for n, record in self.store.records.numbered(numbers).items():
+        for record in self.store.records.numbered(numbers).values():
             if (record.parent or record.id) != (own.record.parent or own.record.id):
-                is_earlier = (record.happened_at, n) < (own.record.happened_at, number)
                 statements = [each for each in statements_of(record) if each.terms & own.terms]
-                yield from ((each, is_earlier) for each in statements[:MAX_CLAIMS])
+                statements.sort(key=lambda each: -len(each.terms & own.terms))
+                yield from ((each, self._order(record) < order) for each in statements[:CLOSEST])
+
+    def _order(self, record: Record) -> tuple[datetime, int]:
+        """A note is stored after its source, but was said with it."""
+        return record.happened_at, self.store.records.number_of_source(record.id)
 
     def _judge(self, earlier: Statement, later: Statement) -> None:
         old, new = earlier.record, later.record

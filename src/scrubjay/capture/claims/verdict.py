@@ -9,7 +9,7 @@ from .reading import parts_of
 from .twins import Verdict, repeats, twin_verdict
 
 # These are all in log-odds.
-REPLACES, CONFLICTS = 1.25, -0.5
+REPLACES, CONFLICTS = 0.6, -0.5
 # Against a pair with no rival value, no denial and no word of change.
 UNMARKED = 1.0
 # Under this by words alone, the embedding model is not asked.
