@@ -46,6 +46,8 @@ CORRECTIONS = [
 LOOK_ALIKES = [
     ("The auth service listens on port 8001.", "The search service now listens on port 8002."),
     ("Redis listens on 6379.", "Memcached now listens on 11211."),
+    ("Cherry-pick SHOP-1412 to release-3.2.", "Cherry-pick SHOP-1507 to release-3.2."),
+    ("Thanks for the help with the invoice page!", "Thanks, the invoice page is a real help."),
     ("worker-1 listens on 8001", "worker-2 listens on 8002"),
     ("Worker 1 listens on 8001.", "Worker 2 now listens on 8002."),
     ("Note 1 is about caching.", "Note 2 is about caching."),

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from scrubjay.record import Drift, Flag, Record
+from scrubjay.record import KNOWLEDGE_KINDS, Drift, Flag, Record
 from scrubjay.repository.worktrees import Inquiry
 from scrubjay.search import Hit
 from scrubjay.store import Store
@@ -51,8 +51,11 @@ class Currency:
         hits = lowered([replace(hit, record=record) for hit, record in zip(hits, records, strict=True)])
         by_id, ordered = {hit.record.id: hit for hit in hits}, dict[str, Hit]()
         for hit in hits:
-            for record in self.successors(hit.record).records:
-                if first := by_id.get(record.id) or (Hit.of(record) if may_give(record) else None):
+            later = self.successors(hit.record)
+            # Talk whose correction does not match the query has most likely been found for some other part.
+            leads_on = hit.record.kind in KNOWLEDGE_KINDS or (later.are_whole and hit is hits[0])
+            for record in later.records:
+                if first := by_id.get(record.id) or (Hit.of(record) if leads_on and may_give(record) else None):
                     ordered.setdefault(record.id, replace(first, score=max(first.score, hit.score)))
             ordered.setdefault(hit.record.id, hit)
         return list(ordered.values())
@@ -105,7 +108,8 @@ def flags_of(drift: Drift | None, is_superseded: bool) -> tuple[Flag, ...]:
 def lowered(hits: list[Hit]) -> list[Hit]:
     def place(rank: int) -> tuple[int, bool]:
         hit = hits[rank]
-        rivals = range(rank, len(hits)) if hit.flags else ()
+        # What is superseded keeps its place, for its correction to take.
+        rivals = range(rank, len(hits)) if set(hit.flags) - {"superseded"} else ()
         behind = (at for at in rivals if not hits[at].flags and hits[at].closeness >= NEARLY * hit.closeness)
         return max(behind, default=rank), bool(hit.flags)
 

@@ -81,6 +81,12 @@ EXCEPTION = cue(
 )
 REMINDER = cue(r"still|as (?:i said|always|before|usual|ever)|reminder|unchanged|continues? to")
 PERMISSION = cue(r"allow(?:ed)?|permitted|fine|ok|okay|(?:can|may)(?! not)|lifted|go ahead|feel free|free to|welcome")
+# Praise, thanks and sympathy recur in nearly the same words, and none of them puts another out of date.
+SOCIABLE = re.compile(
+    r"!(?!\S)|\b(?:thanks?|hey|hi|glad|appreciate|amazing|awesome|wonderful|wow|sorry to|(?:sounds?|looks?) g\w+)\b",
+    re.IGNORECASE,
+)
+TICKET = re.compile(r"\b(?!(?:SHA|AES|RSA|ISO|CP|WINDOWS)-)[A-Z]{2,}-\d{3,}\b")
 
 ENGLISH = cue("the|is|are|we|of|to|and|with|for|it|be|at|on|uses?|from")
 OTHER_SCRIPT = re.compile("[\u0400-\u04ff\u3040-\u9fff]")

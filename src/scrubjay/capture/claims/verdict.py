@@ -1,5 +1,6 @@
 """Rules settle the plain pairs. The rest are weighed."""
 
+from .cues import CHANGE, SOCIABLE, TICKET
 from .features import Embed
 from .finding import Claim
 from .lexicon import stems
@@ -23,7 +24,7 @@ def compare(earlier: Claim, later: Claim, embed: Embed | None) -> Verdict | None
     pair = Pair(earlier.reading, later.reading)
     if repeats(pair):
         return "repeats"
-    if are_apart(pair):
+    if are_apart(pair) or are_other_tickets(pair) or is_small_talk(pair):
         return None
     if verdict := twin_verdict(pair):
         return verdict
@@ -42,6 +43,16 @@ def are_apart(pair: Pair) -> bool:
     passing = len(subject) == 1 and subject[0].word.key in PASSING and subject[0].written[-1] != "s"
     apart = pair.numbered_apart or pair.qualified_apart or (passing and not tone.corrects)
     return apart or tone.adds or tone.excepts or tone.reminds
+
+
+def are_other_tickets(pair: Pair) -> bool:
+    old, new = (set(TICKET.findall(each.text)) for each in (pair.old, pair.new))
+    return bool(old and new) and old.isdisjoint(new) and not pair.new.tone.announces
+
+
+def is_small_talk(pair: Pair) -> bool:
+    is_firm = pair.contradicts or pair.new.tone.retracts or CHANGE.search(pair.new.text)
+    return not is_firm and any(SOCIABLE.search(each.text) for each in (pair.old, pair.new))
 
 
 def restates(pair: Pair) -> bool:
