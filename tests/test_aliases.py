@@ -94,7 +94,7 @@ def load(home, file):
 @pytest.mark.parametrize(
     ("sample", "meant", "notes"),
     [
-        (METIS, {"testFilePatterns": METIS["testFilePatterns"]}, 2),
+        (METIS, {key: METIS[key] for key in ("testFilePatterns", "aiProvider", "aiModel")}, 1),
         (PLATFORM, {"injectionMode": "manual", "saveMode": "review-queue", "toolCapture": "off"}, 4),
         (MEMEXTEND, FROM_MEMEXTEND, 0),
         (MEMPALACE, {"maxInjectedItems": 5}, 0),

@@ -64,8 +64,12 @@ class Home:
         self.mcp_key = self.path / "scrubjay-mcp.key"
         self.warned = self.path / "scrubjay-warned"
 
+    def key_of(self, provider: str) -> Path:
+        """One for each, so that a change of aiProvider never sends a key to another."""
+        return self.path / f"{provider}.key"
+
     def owned(self) -> list[Path]:
-        """The files and folders that scrubjay wrote here. The user wrote the settings and the key."""
+        """The files and folders that scrubjay wrote here. The user wrote the settings and the keys."""
         named = [self.markers, self.worker, self.lock, self.pid, self.log, self.path / BACKUPS, self.path / DAMAGED]
         named += [self.policy, self.guards, self.sites, self.mcp_key, self.warned]
         found = [path for name in (self.database.name, self.off.name) for path in self.path.glob(f"{name}*")]

@@ -10,6 +10,7 @@ Scope = Literal["project", "user"]
 Area = Literal["preferences", "workflow", "communication", "architecture", "decisions", "bugs", "setup"]
 Origin = Literal["user", "agent", "tool", "web", "commit", "inferred"]
 Status = Literal["active", "proposed", "superseded", "rejected", "erased"]
+Strategy = Literal["deterministic", "agentic"]
 Drift = Literal["changed", "gone", "unmerged", "reverted"]
 Flag = Literal[Drift, "superseded"]
 
@@ -112,6 +113,11 @@ class Record(Draft):
     def was_settled_by_user(self) -> bool:
         """Also true of a model's words that they agreed to."""
         return self.was_said_by_user or "accepted" in self.data
+
+    @property
+    def is_observation(self) -> bool:
+        """A language model wrote it, from a turn."""
+        return self.origin == "inferred" and self.kind != "summary" and "model" in self.data
 
     @property
     def is_in_sight(self) -> bool:

@@ -5,6 +5,7 @@ import os
 from contextlib import closing
 
 import pytest
+from models import providing
 from opencode_databases import OpenCode1, OpenCode2
 from support import everything, repository
 
@@ -50,6 +51,17 @@ def save(keyword_memory, shop):
 @pytest.fixture
 def status(keyword_memory):
     return lambda *ids: [record.status for record in keyword_memory.get(ids)]
+
+
+@pytest.fixture
+def provider(home):
+    with providing(home) as provider:
+        yield provider
+
+
+@pytest.fixture
+def observed(captured):
+    return lambda: [each for each in captured() if each.is_observation]
 
 
 @pytest.fixture

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import pairwise
 
+from scrubjay.llm.forms import AS_DATA
+
 SUMMARY = "## Objective\n- MOCK-SUMMARY\n\n## Work State\n### Completed\n- none\n\n## Next Move\n1. none"
 SUMMARY_ASKS = ("You MUST summarize", "Update the existing checkpoint")
 TOO_LONG = {"error": {"code": "context_length_exceeded", "message": "Your input exceeds the context window."}}
@@ -23,6 +25,7 @@ class Step:
     """Reports so many tokens that the host compacts."""
     overflows: bool = False
     """Refuses the request as too long."""
+    status: int = 200
 
 
 def say(text):
@@ -44,6 +47,8 @@ class Request:
     def kind(self):
         if self.messages[-1][1].startswith(SUMMARY_ASKS):
             return "compaction"
+        if AS_DATA in self.seen:
+            return "borrowed"
         if self.tools:
             return "agent"
         return "compaction" if "summariz" in self.messages[0][1][:200].lower() else "title"
@@ -74,6 +79,8 @@ class Model(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.steps, self.requests, self.paths = [], [], []
+        self.borrowed, self.lent = [], say("{}")
+        """The requests that memory made through the host, and what each is answered with."""
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -87,6 +94,9 @@ class Model(ThreadingHTTPServer):
         return self.requests
 
     def answer(self, request):
+        if request.kind == "borrowed":
+            self.borrowed.append(request)
+            return self.lent
         if request.kind != "agent":
             return say(SUMMARY if request.kind == "compaction" else "Mock title")
         self.requests.append(request)
@@ -103,10 +113,12 @@ class Handler(BaseHTTPRequestHandler):
             self.send_error(404)
             return
         step = self.server.answer(Request(json.loads(self.rfile.read(int(self.headers["content-length"])))))
-        self.send_response(400 if step.overflows else 200)
-        self.send_header("content-type", "application/json" if step.overflows else "text/event-stream")
+        status = 400 if step.overflows else step.status
+        self.send_response(status)
+        self.send_header("content-type", "text/event-stream" if status == 200 else "application/json")
         self.end_headers()
-        self.wfile.write((json.dumps(TOO_LONG) if step.overflows else "".join(events(step))).encode())
+        error = TOO_LONG if step.overflows else {"error": {"message": step.text}}
+        self.wfile.write(("".join(events(step)) if status == 200 else json.dumps(error)).encode())
 
 
 def events(step):

@@ -58,9 +58,12 @@ class Noticer:
             self.door.admit(self._note(notice, prompt, turn), "notice", *whence(prompt), str(number))
             for number, notice in enumerate(notices)
             if not any(overlap(text, notice.text) for text in taken)
-            and (notice.kind != "preference" or (makes_rules and not self._was_put_before(notice)))
+            and (notice.kind != "preference" or self._may_propose(notice))
         ]
         self._add([*guards, *notes])
+
+    def _may_propose(self, notice: Notice) -> bool:
+        return self.door.settings.keyword_save_enabled and not was_put_before(self.store, self.project, notice.text)
 
     def _in_reply(self, turn: list[Record], prompt: str) -> Iterator[Clean]:
         if reply := next((each for each in reversed(turn) if each.kind == "reply"), None):
@@ -89,12 +92,13 @@ class Noticer:
         edited = list(dict.fromkeys(file for run in edits for file in run.files))
         return filled(note, self.top, used, edited if notice.kind in ("decision", "fix", "change") else ())
 
-    def _was_put_before(self, notice: Notice) -> bool:
-        """Nobody is asked twice about one preference, nor about one that already holds."""
-        proposals, records = self.store.proposals, self.store.records
-        put = records.get([*proposals.ids("rejected", self.project), *proposals.ids("proposed", self.project)])
-        held = records.newest(Filter(self.project, STANDING_KINDS, by_user=True), MAX_RULES_COMPARED)
-        return any(says_the_same(notice.text, each.text) for each in (*put, *held) if not each.valid_until)
+
+def was_put_before(store: Store, project: Project, text: str) -> bool:
+    """Nobody is asked twice about one preference, nor about one that already holds."""
+    proposals, records = store.proposals, store.records
+    put = records.get([*proposals.ids("rejected", project), *proposals.ids("proposed", project)])
+    held = records.newest(Filter(project, STANDING_KINDS, by_user=True), MAX_RULES_COMPARED)
+    return any(says_the_same(text, each.text) for each in (*put, *held) if not each.valid_until)
 
 
 def overlap(one: str, other: str) -> bool:

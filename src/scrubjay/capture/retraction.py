@@ -26,10 +26,12 @@ def take_back(store: Store, project: Project, reply: Record) -> None:
     if not (reply.session and (named or WITHDRAWN.search(said))):
         return
     told = store.sessions.told(project, reply.session, None, RECORDS_READ)
-    fixes = [each for each in told if each.kind == "fix" and each.data.get("by") == "agent" and each.status == "active"]
+    own = [each for each in told if each.data.get("by") == "agent" or each.is_observation]
+    fixes = [each for each in own if each.kind == "fix" and each.status == "active"]
     earlier = [each for each in fixes if each.parent != reply.id and each.happened_at <= reply.happened_at]
     guesses = [each for each in earlier if any(terms <= set(query_terms(each.text)) for terms in named)]
-    if guesses := guesses or (earlier[-1:] if WITHDRAWN.search(said) else []):
+    latest = [each for each in earlier if each.parent == earlier[-1].parent]
+    if guesses := guesses or (latest if WITHDRAWN.search(said) else []):
         voice = next((each for each in fixes if each.parent == reply.id), reply)
         weights = {each.parent or "": PART for each in guesses} | {each.id: 1 for each in guesses}
         store.versions.link(voice.id, "supersedes", weights)

@@ -1,6 +1,7 @@
 """One summary for each session, made of its own sentences and written anew after each turn."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from itertools import count
 
@@ -10,6 +11,7 @@ from scrubjay.capture.remember.sentences import sentences_in
 from scrubjay.privacy import Clean, Door, key_of
 from scrubjay.record import STANDING_KINDS, Draft, Record
 from scrubjay.search.filler import has_subject
+from scrubjay.search.sameness import without_repeats
 from scrubjay.store import Project, Store
 from scrubjay.store.terms import query_terms
 
@@ -24,11 +26,34 @@ def summarise(store: Store, door: Door, sessions: Iterable[tuple[Project, str]],
         old = store.sessions.summary(project, session)
         if store.sessions.is_forgotten(old) if old else only_anew:
             continue
-        identity, since = next_identity(store, project, session)
-        draft = summary_of(store.sessions.told(project, session, since, RECORDS_READ))
-        if (draft and draft.text) != (old.text if old and not old.trashed_at else None):
+        identity, records = to_tell(store, project, session)
+        standing = old if old and not old.trashed_at else None
+        # A model's summary is kept for just as long as what it tells of is as it was.
+        if standing and standing.data.get("basis") == basis_of(records):
+            continue
+        if ((draft := summary_of(records, {})) and draft.text) != (standing and standing.text):
             changes.append((project, old, door.admit(draft, *identity) if draft else None))
     store.sessions.put_summaries(changes)
+
+
+def reword(
+    store: Store, door: Door, project: Project, session: str, lines: Mapping[str, list[str]], model: str
+) -> None:
+    """A model's lines take the place of the rules', wherever it gave any."""
+    old, (identity, records) = store.sessions.summary(project, session), to_tell(store, project, session)
+    if old and not old.trashed_at and any(lines.values()) and (draft := summary_of(records, lines)):
+        draft = replace(draft, data={"model": model, "basis": basis_of(records)})
+        store.sessions.put_summaries([(project, old, door.admit(draft, *identity))])
+
+
+def to_tell(store: Store, project: Project, session: str) -> tuple[tuple[str, ...], list[Record]]:
+    identity, since = next_identity(store, project, session)
+    return identity, store.sessions.told(project, session, since, RECORDS_READ)
+
+
+def basis_of(records: Sequence[Record]) -> str:
+    """Short, or it could be taken for a secret."""
+    return key_of(*(each.id + each.status for each in records)).hex()[:8]
 
 
 def sessions_of(store: Store, records: Iterable[Record]) -> set[tuple[Project, str]]:
@@ -47,10 +72,10 @@ def next_identity(store: Store, project: Project, session: str) -> tuple[tuple[s
     return identity, since
 
 
-def summary_of(records: Sequence[Record]) -> Draft | None:
+def summary_of(records: Sequence[Record], reworded: Mapping[str, list[str]]) -> Draft | None:
     # A rule is given with the rules, if at all, and the reply to it only repeats it.
     ruled = {each.parent for each in records if each.kind in STANDING_KINDS}
-    holding = [each for each in records if each.status == "active"]
+    holding = without_repeats([each for each in records if each.status == "active"])
     talk = [each for each in records if each.kind in ("prompt", "reply")]
     telling = [each for each in talk if has_subject(query_terms(each.text[:300]))]
     asked = [each for each in telling if each.origin == "user" and each.id not in ruled and each.status == "active"]
@@ -71,7 +96,7 @@ def summary_of(records: Sequence[Record]) -> Draft | None:
     return Draft(
         kind="summary",
         origin="inferred",
-        text="\n".join(lines_of(parts)),
+        text="\n".join(lines_of({label: reworded.get(label) or texts for label, texts in parts.items()})),
         source=first.source,
         source_file=first.source_file,
         session=first.session,

@@ -30,7 +30,7 @@ FATES = {
 def doctor() -> None:
     """Check that all of memory works, and say how to mend what does not."""
     home, said, failed = Home(), set(), False
-    for check in (settings, folder, database, plugin, worker, capture):
+    for check in (settings, folder, database, plugin, worker, model, capture):
         for verdict, text in findings(check, home):
             if text not in said:
                 said.add(text)
@@ -47,6 +47,7 @@ def findings(check: Callable[[Home], Iterator[Finding]], home: Home) -> Iterator
 
 
 def settings(home: Home) -> Iterator[Finding]:
+    from scrubjay.llm.gateway import model_warnings
     from scrubjay.operations.profiles import Profile
     from scrubjay.settings import WINDOW_VARIABLES, SettingsFile, pick
     from scrubjay.upkeep.scrub import too_wide
@@ -54,7 +55,7 @@ def settings(home: Home) -> Iterator[Finding]:
     file = SettingsFile(home.settings)
     loaded = file.load(os.environ)
     yield "ok", "The settings load."
-    for warning in [*file.warnings(os.environ), *too_wide(loaded)]:
+    for warning in [*file.warnings(os.environ), *too_wide(loaded), *model_warnings(loaded)]:
         if warning not in loaded.rule_faults:
             yield "note", warning
     for fault in [*loaded.rule_faults, *Profile.of(loaded.tools).faults]:
@@ -66,9 +67,11 @@ def settings(home: Home) -> Iterator[Finding]:
 
 
 def folder(home: Home) -> Iterator[Finding]:
+    from scrubjay.llm.wire.models import DEFAULT_MODELS
+
     if not home.path.is_dir():
         raise ScrubjayError(f"There is no {home.path}. Run `scrubjay init`.")
-    ours = [home.path, *home.owned(), home.embedding_key]
+    ours = [home.path, *home.owned(), home.embedding_key, *map(home.key_of, DEFAULT_MODELS)]
     ours += [path for each in home.owned() if each.is_dir() for path in each.glob("*.db")]
     if exposed := [path for path in ours if path.exists() and system.open_to_others(path)]:
         yield "FAIL", f"Other users can read {exposed[0]}. Run `chmod -R go-rwx` on {home.path}."
@@ -113,6 +116,7 @@ def plugin(home: Home) -> Iterator[Finding]:
 
 
 def worker(home: Home) -> Iterator[Finding]:
+    from scrubjay.llm.gateway import model_warnings
     from scrubjay.settings import SESSION_VARIABLE, SettingsFile
     from scrubjay.upkeep.scrub import too_wide
     from scrubjay.worker import lifecycle
@@ -134,10 +138,12 @@ def worker(home: Home) -> Iterator[Finding]:
     yield "ok", f"The worker on port {running.port} saved, found and erased a probe."
     file, deadline = SettingsFile(home.settings), time.monotonic() + MODEL_SECONDS
     loaded = file.load(os.environ)
-    notes = {*file.warnings(os.environ), *too_wide(loaded), home.remoteness()}
+    notes = {*file.warnings(os.environ), *too_wide(loaded), *model_warnings(loaded), home.remoteness()}
     while True:
         status = running.call("status")
-        problems = [problem for problem in status["problems"] if problem not in notes]
+        # The model's pause is tried anew, by the next check.
+        paused = status["ai"] and status["ai"]["paused"]
+        problems = [problem for problem in status["problems"] if problem not in (*notes, paused)]
         if status["semantic"] or problems or not loaded.semantic or time.monotonic() > deadline:
             break
         time.sleep(0.1)
@@ -149,6 +155,23 @@ def worker(home: Home) -> Iterator[Finding]:
         yield "note", "Search goes by keyword alone, as the settings ask."
     elif not problems:
         yield "FAIL", "The embedding model has not loaded. Run `scrubjay stop`, and then `scrubjay init`."
+
+
+def model(home: Home) -> Iterator[Finding]:
+    from scrubjay.operations.standing import model_lines
+    from scrubjay.worker import lifecycle
+
+    if not ((running := lifecycle.running(home)) and running.call("status")["ai"]):
+        return
+    failure, status = running.post("/plugin/v1/try-model", {})["failure"], running.call("status")
+    is_waiting = failure == status["ai"]["paused"] and failure not in status["problems"]
+    if failure is None:
+        yield "ok", "The language model answered."
+    elif not is_waiting:
+        yield "FAIL", failure
+    for label, line in model_lines(status["ai"]):
+        if label != "Paused" or is_waiting:
+            yield "ok" if label == "Model" else "note", f"{label}: {line}"
 
 
 def capture(home: Home) -> Iterator[Finding]:

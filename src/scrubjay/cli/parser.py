@@ -14,12 +14,13 @@ from scrubjay.cli import (
     records,
     review,
     setup,
+    thinking,
     truth,
     uninstall,
     worker,
 )
 from scrubjay.cli.output import warn
-from scrubjay.record import KINDS, KNOWLEDGE_KINDS, Area, Scope
+from scrubjay.record import KINDS, KNOWLEDGE_KINDS, Area, Scope, Strategy
 from scrubjay.version import __version__
 
 Option = tuple[tuple[str, ...], dict[str, Any]]
@@ -96,10 +97,12 @@ COMMANDS: dict[str, tuple[Callable[..., None], list[Option]]] = {
             option("--session", "only records from this session"),
             option("--since", "only from this day on", metavar="YYYY-MM-DD"),
             option("--until", "only up to and including this day", metavar="YYYY-MM-DD"),
+            choice("--strategy", "whether a language model searches further", get_args(Strategy), "deterministic"),
             PROJECT,
             JSON,
         ],
     ),
+    "reflect": (thinking.reflect, [option("query", "the question", nargs="+"), PROJECT, JSON]),
     "save": (
         records.save,
         [
@@ -165,6 +168,17 @@ COMMANDS: dict[str, tuple[Callable[..., None], list[Option]]] = {
             option("what", f"JSON Lines, a Markdown file or folder, or {', '.join(history.SOURCES[:4])}"),
             option("paths", "more files, or where that history is if not in its usual place", nargs="*"),
             option("--project", "put it all in this project, not in those that it came from"),
+        ],
+    ),
+    "compress": (
+        thinking.compress,
+        [
+            option("--since", "only from this day on", metavar="YYYY-MM-DD"),
+            option("--limit", "the most turns, newest first", type=int),
+            option("--cancel", "empty the queue", action="store_true"),
+            PROJECT,
+            option("--all", "of every project", dest="everywhere", action="store_true"),
+            YES,
         ],
     ),
     "export": (history.export, [option("file", "such as memory.jsonl", type=Path)]),

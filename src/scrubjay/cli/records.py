@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from scrubjay import fence
-from scrubjay.cli.output import counted, harmless
+from scrubjay.cli.output import counted, harmless, warn
 from scrubjay.home import Home
 
 
@@ -17,16 +17,22 @@ def call(operation: str, project: str | None, **arguments: Any) -> Any:
 
 def search(query: list[str], project: str | None, as_json: bool, **filters: Any) -> None:
     """Search this project's memory."""
-    hits = call("search", project, query=" ".join(query), **filters)["hits"]
+    found = call("search", project, query=" ".join(query), **filters)
+    if found.get("note"):
+        warn(found["note"])
     if as_json:
-        print(json.dumps(hits, indent=2))
-        return
+        print(json.dumps(found["hits"], indent=2))
+    elif found["hits"]:
+        print_hits(found["hits"])
+    else:
+        print("Nothing matches.", file=sys.stderr)
+
+
+def print_hits(hits: list[dict[str, Any]]) -> None:
     for hit in hits:
         kind = hit["kind"] + fence.warnings(hit["flags"])
         print(f"{hit['id']}  {hit['happened_at'][:10]}  {kind}  {harmless(hit['title'] or '')}".rstrip())
         print(*(f"  {harmless(line)}" for line in hit["snippet"].splitlines() if line.strip()), sep="\n")
-    if not hits:
-        print("Nothing matches.", file=sys.stderr)
 
 
 def save(text: list[str], project: str | None, **fields: Any) -> None:

@@ -26,8 +26,9 @@ From now on, in {where}, it will record:
   your prompts, the model's replies{runs}
   the messages and file names of new commits{history}
 It never records what you put in <private>...</private>, and it blanks out the secrets that it finds.
-Memory is kept on this machine{sent}. What is recalled goes to your model with your prompt.
+Memory is kept on this machine{sent}. What is recalled goes to your model with your prompt.{compressed}
 """
+COMPRESSED = "\nEach turn is also sent, redacted, to your aiProvider, {}."
 CAREFUL = {"injectionMode": "manual", "saveMode": "review-queue", "toolCapture": "off"}
 RUNS = {"full": ", and tool runs with their output", "metadata": ", and tool runs without their output", "off": ""}
 
@@ -111,6 +112,7 @@ def plan(home: Home, site: Site, settings: "Settings", imported: Path | None, tu
         if imported
         else "",
         sent=f", and is sent to {urlsplit(url).hostname} to be embedded" if url else "",
+        compressed=COMPRESSED.format(settings.ai_provider) if settings.ai_provider else "",
     )
 
 

@@ -16,6 +16,8 @@ class Request:
     """Of objects, arrays, strings and enums only, with every property required."""
     max_tokens: int
     project: int = 0
+    is_awaited: bool = False
+    """Someone is waiting for the answer."""
 
 
 class Usage(NamedTuple):

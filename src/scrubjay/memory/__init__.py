@@ -8,10 +8,11 @@ from scrubjay.errors import BadSettings
 from scrubjay.home import Home
 from scrubjay.memory.auditing import Auditing
 from scrubjay.memory.base import Caller, Folder
-from scrubjay.memory.finding import Finding
+from scrubjay.memory.compressing import Compressing
 from scrubjay.memory.history import History
 from scrubjay.memory.keeping import Keeping
 from scrubjay.memory.projects import Projects
+from scrubjay.memory.reflecting import Reflecting
 from scrubjay.memory.reviewing import Reviewing
 from scrubjay.memory.standing import Standing
 from scrubjay.upkeep import chores
@@ -20,7 +21,7 @@ from scrubjay.upkeep.embed import embed_some
 __all__ = ["Caller", "Memory"]
 
 
-class Memory(Auditing, Keeping, Finding, History, Projects, Reviewing, Standing):
+class Memory(Auditing, Compressing, Keeping, Reflecting, History, Projects, Reviewing, Standing):
     """All that one user's scrubjay remembers. Threads may share it, and a worker may be running beside it.
 
     Where a method takes `project` (a name) or `directory` (any folder of a checkout), give one or neither. With
@@ -50,11 +51,12 @@ class Memory(Auditing, Keeping, Finding, History, Projects, Reviewing, Standing)
         self.close()
 
     def catch_up(self) -> None:
-        """Capture, expire and embed all that is waiting. A running worker does this by itself."""
+        """Capture, expire, embed and compress all that is due. A running worker does this by itself."""
         self._sync.run()
         self._follow_commits()
         self._expire()
-        while self._scrub_some() or self._notice_some() or self._embed_some() or self._compare_some():
+        steps = self._scrub_some, self._notice_some, self._embed_some, self._compare_some, self._consult_some
+        while any(step() for step in steps):
             pass
         self._publish_guards()
 

@@ -1,4 +1,5 @@
 import os
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,6 +14,9 @@ from scrubjay.capture.summary import sessions_of, summarise
 from scrubjay.embedding import Keeper
 from scrubjay.errors import BadInput, BadSettings, NotAllowed, NotFound
 from scrubjay.home import Home
+from scrubjay.llm.asking import Asker
+from scrubjay.llm.call import CallFailed
+from scrubjay.llm.gateway import Gateway
 from scrubjay.privacy import Door, well_formed
 from scrubjay.recall.context import InView
 from scrubjay.recall.currency import Currency
@@ -27,6 +31,8 @@ from scrubjay.upkeep.scrub import Scrubber
 Folder = str | os.PathLike[str]
 
 GIT_SECONDS = 5
+# Clients give up on a request after a minute.
+MODEL_SECONDS = 45
 
 
 @dataclass(frozen=True)
@@ -61,6 +67,8 @@ class Base:
         self._off = OffFile(home.off, self._store)
         self._sync = Sync(home.markers, self._store, self._locator, self._file, self._off)
         self._scrubber = Scrubber(self._store)
+        self._gateway = Gateway(self._store, home)
+        self._sync.on_stored = self._queue_turn
         with suppress(BadSettings):
             self._scrubber.begin(self._settings())
 
@@ -86,6 +94,18 @@ class Base:
 
     def _currency(self, place: Place, seconds: float = GIT_SECONDS) -> Currency:
         return Currency(self._store, Inquiry(self._worktrees, place, seconds))
+
+    def _asker(self, place: Place) -> Asker:
+        """For a caller who waits. Raises a `CallFailed` if nothing may be sent."""
+        if not (settings := self._settings()).ai_provider:
+            raise CallFailed("No aiProvider is set, so no language model was asked.")
+        if not self._caller.may_save or self._is_off(place, self._caller.session):
+            raise CallFailed("This turn is private, or memory is off here, so no language model was asked.")
+        return Asker(self._gateway, settings, place.project.id, time.monotonic() + MODEL_SECONDS)
+
+    def _queue_turn(self, place: Place, session: str, turn: str) -> None:
+        if self._settings().ai_provider and (first := self._store.sessions.first_of(place.project, session, turn)):
+            self._store.errands.add_turn(first.id, place.top)
 
     def _publish_guards(self) -> None:
         guards.publish(self._store, self._home.guards)

@@ -4,14 +4,18 @@ from datetime import date, datetime
 from functools import partial
 
 from scrubjay.errors import BadInput
+from scrubjay.llm.call import CallFailed
 from scrubjay.memory.base import Base, Folder, check, listed
 from scrubjay.privacy import well_formed
+from scrubjay.recall.agentic import Hits, Seeker
 from scrubjay.recall.briefing import briefing
 from scrubjay.recall.context import Context, InView
 from scrubjay.recall.currency import Currency, first
-from scrubjay.recall.prompt import Recaller
+from scrubjay.recall.packing import pack
+from scrubjay.recall.passage import Passage
+from scrubjay.recall.prompt import Recaller, is_allowed
 from scrubjay.recall.why import Explanation, explain
-from scrubjay.record import Area, Kind, Record, Scope
+from scrubjay.record import Area, Kind, Record, Scope, Strategy
 from scrubjay.repository import Place
 from scrubjay.search import Hit, Query
 from scrubjay.search.dates import span_of
@@ -20,6 +24,7 @@ from scrubjay.store import Filter
 from scrubjay.store.traces import Trace
 
 MAX_QUERY_CHARS, MIN_RANKED, SUMMARY_HITS = 6_000, 10, 5
+PLAIN = "This is the deterministic result."
 
 
 class Finding(Base):
@@ -37,14 +42,16 @@ class Finding(Base):
         session: str | None = None,
         since: date | None = None,
         until: date | None = None,
+        strategy: Strategy = "deterministic",
         project: str | None = None,
         directory: Folder | None = None,
-    ) -> list[Hit]:
+    ) -> Hits:
         """Best first. A record must pass every filter. `since` and `until` are days or moments, and both count.
 
-        With a `kind` and an empty query, the newest that pass.
+        With a `kind` and an empty query, the newest that pass. With `agentic`, a language model searches further, and
+        what it picks comes first.
         """
-        check(kind=(kind, Kind), scope=(scope, Scope), area=(area, Area))
+        check(kind=(kind, Kind), scope=(scope, Scope), area=(area, Area), strategy=(strategy, Strategy))
         if limit < 1:
             raise BadInput("`limit` should be 1 or more.")
         currency = self._currency(place := self._place(project, directory))
@@ -62,11 +69,22 @@ class Finding(Base):
             names_now=currency.inquiry.names_now() if file else {},
         )
         if kind and not query.strip():
-            return list(map(Hit.of, currency.marked(self._store.records.newest(filter, limit))))
+            return Hits(map(Hit.of, currency.marked(self._store.records.newest(filter, limit))))
+        search = partial(self._search, filter, currency)
+        if strategy == "deterministic":
+            return Hits(search(query, limit))
+        try:
+            picked = Seeker(search, self._asker(place), self._door()).seek(self._query(query).text)
+        except CallFailed as failure:
+            return Hits(search(query, limit), f"{failure} {PLAIN}")
+        ids = {hit.record.id for hit in picked}
+        return Hits([*picked, *(hit for hit in search(query, limit) if hit.record.id not in ids)][:limit], picked.note)
+
+    def _search(self, filter: Filter, currency: Currency, query: str, limit: int) -> list[Hit]:
         # A few more, which a flagged hit may fall behind.
         search = partial(self._searcher.search, self._query(query), recency_days=self._settings().recency_window_days)
         hits = search(filter, max(limit, MIN_RANKED))
-        if kind == "summary":
+        if "summary" in filter.kinds:
             hits += self._summaries(filter, search(replace(filter, kinds=()), SUMMARY_HITS * limit))
         return first(currency.ranked(hits, lambda record: self._store.records.passes(filter, record.id)), limit)
 
@@ -119,11 +137,20 @@ class Finding(Base):
         """What would be added to this prompt. Most often, nothing."""
         return self._recall(self._place(project, directory), prompt, InView(self._caller.session))
 
-    def context(self, query: str = "", *, project: str | None = None, directory: Folder | None = None) -> Context:
+    def context(
+        self,
+        query: str = "",
+        *,
+        strategy: Strategy = "deterministic",
+        project: str | None = None,
+        directory: Folder | None = None,
+    ) -> Context:
         """The briefing, and what would be recalled for this task. A session is not given what it can see already."""
+        check(strategy=(strategy, Strategy))
         place, view = self._place(project, directory), self._caller.view or InView(self._caller.session)
         told = Context() if view.briefed else self._briefing(place, view)
-        return told + self._recall(place, query, view.showing(told.text)) if query.strip() else told
+        recall = self._recall if strategy == "deterministic" else self._seek
+        return told + recall(place, query, view.showing(told.text)) if query.strip() else told
 
     def why(
         self,
@@ -167,6 +194,29 @@ class Finding(Base):
         if not self._is_off(place, view.session):
             self._note_trace(place, trace)
         return context
+
+    def _seek(self, place: Place, task: str, view: InView) -> Context:
+        """The model's pick takes the place of the gate. The settings that limit recall still hold."""
+        if not (settings := self._settings()).retrieval_enabled:
+            return self._recall(place, task, view)
+        currency, query = self._currency(place), self._query(task)
+
+        def may_give(record: Record) -> bool:
+            return is_allowed(record, settings) and not view.holds(record)
+
+        def search(words: str, limit: int) -> list[Hit]:
+            return [hit for hit in self._search(Filter(place.project), currency, words, limit) if may_give(hit.record)]
+
+        try:
+            picked = Seeker(search, self._asker(place), self._door()).seek(query.text)
+        except CallFailed as failure:
+            return replace(self._recall(place, task, view), note=f"{failure} {PLAIN}")
+        records = currency.current([hit.record for hit in picked], may_give)[: settings.max_memories]
+        passages = [Passage([each], [], [each.id]) for each in records]
+        context = pack(passages, query, settings.max_context_chars, settings.max_injected_items)
+        reason = "Spoke: a language model picked these." if context.ids else "Silent: a language model picked nothing."
+        self._note_trace(place, Trace(view.session, "recall", reason, context.tokens, context.ids))
+        return replace(context, note=picked.note)
 
     def _consider(
         self, place: Place, prompt: str, view: InView, currency: Currency | None = None

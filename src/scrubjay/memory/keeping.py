@@ -225,6 +225,8 @@ class Keeping(Base):
     def _keep(self, place: Place, notes: list[Clean]) -> list[Record]:
         with self._searcher.urgent():
             self._store.records.add(place.project, notes, notice_later=True)
+            if self._settings().ai_provider:
+                self._store.errands.add("settle", [self._store.records.number(note.draft.id) for note in notes])
         return self.get([note.draft.id for note in notes])
 
     def _trash(self, ids: list[str], dry_run: bool) -> Forgotten:

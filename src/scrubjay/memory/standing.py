@@ -7,6 +7,7 @@ from pathlib import Path
 from scrubjay import fence
 from scrubjay.capture.opencode.outcome import Capture
 from scrubjay.errors import BadSettings
+from scrubjay.llm.gateway import ModelStatus, model_warnings
 from scrubjay.memory.base import Base, Folder
 from scrubjay.record import Origin
 from scrubjay.store import Filter, Project
@@ -46,6 +47,8 @@ class Status:
     tokens_injected: int
     last_capture: Capture | None
     previews: list[Preview]
+    ai: ModelStatus | None
+    """If aiProvider is set."""
 
 
 @dataclass(frozen=True)
@@ -63,12 +66,14 @@ class Identity:
 class Standing(Base):
     def status(self, *, verbose: bool = False, project: str | None = None, directory: Folder | None = None) -> Status:
         """With no project named, of them all. `verbose` adds the start of the latest records, and of those given."""
-        # Work moves from markers, through noticing and comparing, to embedding, so it is counted in that order.
+        # Work is counted in the order that it moves: markers, noticing, comparing, the model, embedding.
         semantic, turns = self._is_semantic(), self._sync.pending()
         count = self._store.jobs.count_due
-        jobs = count("notice") + count("compare") + (count("embed") if semantic else 0)
+        jobs = count("notice") + count("compare") + self._errands_due() + (count("embed") if semantic else 0)
+        ai = None
         with suppress(BadSettings):
-            jobs += self._scrubber.is_due(self._settings())
+            jobs += self._scrubber.is_due(settings := self._settings())
+            ai = self._gateway.status(settings)
         within = self._named(project, directory)
         usage, database = self._store.traces.usage(within), self._home.database
         return Status(
@@ -87,6 +92,7 @@ class Standing(Base):
             tokens_injected=usage.tokens,
             last_capture=self._sync.outcomes.last(within),
             previews=self._previews(within) if verbose else [],
+            ai=ai,
         )
 
     def whoami(self, *, project: str | None = None, directory: Folder | None = None) -> Identity:
@@ -106,6 +112,12 @@ class Standing(Base):
             for event, found in (("stored", stored), ("injected", given[:PREVIEWS]))
             for record in found
         ]
+
+    def _errands_due(self) -> int:
+        with suppress(BadSettings):
+            if (projects := self._gateway.open_to(self._settings())) != ():
+                return self._store.errands.count_due(projects)
+        return 0
 
     def _is_semantic(self) -> bool:
         """Not until the model that the settings name is loaded, and its work is queued."""
@@ -127,13 +139,15 @@ class Standing(Base):
 
     def _settings_problems(self) -> list[str]:
         try:
-            return self._warnings()
+            pause = self._gateway.pause(self._settings())
+            return [*self._warnings(), *([pause.reason] if pause.holds and pause.needs_user else [])]
         except BadSettings as error:
             return [str(error)]
 
     def _warnings(self) -> list[str]:
         return [
             *too_wide(self._settings()),
+            *model_warnings(self._settings()),
             *self._file.warnings(self._environ),
             *filter(None, [self._home.remoteness()]),
         ]

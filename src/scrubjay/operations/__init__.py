@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from pydantic import BeforeValidator
 
 from scrubjay.errors import NotFound
-from scrubjay.operations import finding, projects, records, standing, truth
+from scrubjay.operations import finding, projects, records, standing, thinking, truth
 from scrubjay.operations.aliases import aliases_of
 from scrubjay.operations.operation import Arguments, Name, Operation, Reply
 
@@ -60,7 +60,7 @@ MORE = Operation(
     "{tools}, or {name, description, arguments}, or that tool's reply",
     for_model="removes",
 )
-TABLE = (*finding.TABLE, *records.TABLE, *truth.TABLE, *standing.TABLE, *projects.TABLE, MORE)
+TABLE = (*finding.TABLE, *records.TABLE, *truth.TABLE, *thinking.TABLE, *standing.TABLE, *projects.TABLE, MORE)
 OPERATIONS = {each.name: each for each in TABLE}
 TOOLS = {name: operation for name, operation in OPERATIONS.items() if operation.for_model}
 ALIASES = aliases_of(TOOLS)

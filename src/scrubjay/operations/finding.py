@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from scrubjay import fence
 from scrubjay.operations.operation import Arguments, Name, OneOrMore, Operation, Reply
-from scrubjay.record import Area, Kind, Record, Scope
+from scrubjay.record import Area, Kind, Record, Scope, Strategy
 
 if TYPE_CHECKING:
     from scrubjay.memory import Memory
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 LISTED = ("id", "ref", "kind", "title", "origin", "scope", "session", "happened_at", "flags")
 NOTHING = "Nothing in memory matches."
+AGENTIC = "agentic is slow: a language model searches for a few rounds."
 MAX_IDS = 1000
 # A host that cut a longer result would leave the fence open.
 MODEL_CHARS = 16_000
@@ -34,6 +35,7 @@ class Search(Arguments):
     session: Name | None = None
     since: date | datetime | None = Field(None, description="YYYY-MM-DD")
     until: date | datetime | None = None
+    strategy: Strategy = Field("deterministic", description=AGENTIC)
 
 
 class Timeline(Arguments):
@@ -69,6 +71,7 @@ class Get(Ids):
 
 class Task(Arguments):
     query: str = Field("", description="The task at hand.")
+    strategy: Strategy = Field("deterministic", description=AGENTIC)
 
 
 class Why(Arguments):
@@ -91,7 +94,11 @@ def showing(data: dict[str, Any], shown: Sequence[tuple[Record, str]], otherwise
 def search(memory: Memory, given: Search) -> Reply:
     hits = memory.search(**given.own, **given.place)
     shown = [(hit.record, hit.snippet + f" (run {hit.repeats} times)" * (hit.repeats > 1)) for hit in hits]
-    return showing({"hits": list(map(scored, hits))}, shown)
+    return noting(showing({"hits": list(map(scored, hits))}, shown), hits.note)
+
+
+def noting(reply: Reply, note: str | None) -> Reply:
+    return Reply({**reply.data, "note": note}, f"{note}\n{reply.text}", reply.found) if note else reply
 
 
 def scored(hit: Hit) -> dict[str, Any]:
@@ -132,8 +139,9 @@ def get(memory: Memory, given: Get) -> Reply:
 
 
 def context(memory: Memory, given: Task) -> Reply:
-    found = memory.context(given.query, **given.place)
-    return Reply(vars(found), found.text or "Memory has nothing on this that you cannot already see.", found.ids)
+    found = memory.context(**given.own, **given.place)
+    text = found.text or "Memory has nothing on this that you cannot already see."
+    return noting(Reply(found.said, text, found.ids), found.note)
 
 
 def why(memory: Memory, given: Why) -> Reply:
@@ -148,7 +156,7 @@ TABLE: list[Operation[Any]] = [
         "Search this project's earlier sessions, commits and notes. Gives snippets with ids.",
         Search,
         search,
-        "{hits: [{id, ref, kind, title, origin, scope, session, happened_at, snippet, score, flags, repeats}]}",
+        "{hits: [{id, ref, kind, title, origin, scope, session, happened_at, snippet, score, flags, repeats}], note?}",
         for_model="reads",
         common=("query", "limit", "kind", "file"),
     ),
@@ -175,8 +183,9 @@ TABLE: list[Operation[Any]] = [
         "Get the user's rules, where work stopped, and what was settled about a task.",
         Task,
         context,
-        "{text, ids}",
+        "{text, ids, note?}",
         for_model="reads",
+        common=("query",),
     ),
     Operation(
         "why",

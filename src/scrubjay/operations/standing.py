@@ -38,11 +38,27 @@ def status_lines(found: dict[str, Any]) -> Iterator[tuple[str, str]]:
     rate = f"{found['hits']:,} of {found['prompts']:,} prompts ({found['hit_rate'] or 0:.0%})"
     yield "Recall", f"{rate}; {found['tokens_injected']:,} tokens injected"
     last = found["last_capture"]
-    when = last and f"{datetime.fromisoformat(last['at']).astimezone():%Y-%m-%d %H:%M}"
+    when = last and local(last["at"])
     yield "Capture", f"{last['outcome']} at {when}. {last['reason'] or ''}".strip() if last else "none yet"
+    yield from model_lines(found["ai"]) if found["ai"] else ()
     yield "Database", f"{found['database']}, {found['database_bytes'] / 1e6:,.1f} MB"
     for problem in found["problems"]:
-        yield "Problem", problem
+        if not (found["ai"] and problem == found["ai"]["paused"]):
+            yield "Problem", problem
+
+
+def model_lines(ai: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    spent = f"{ai['tokens_today']:,} of {ai['daily_limit']:,} tokens today (calls: {ai['calls_today']:,})"
+    yield "Model", f"{ai['provider']}, {ai['model']}; {spent}; turns waiting: {ai['waiting']:,}"
+    if ai["paused"]:
+        yield "Paused", (f"until {local(ai['paused_until'])}. " if ai["paused_until"] else "") + ai["paused"]
+    if ai["given_up"]:
+        rest = "The text is kept, and `scrubjay compress` tries again."
+        yield "Failed", f"Jobs given up: {ai['given_up']:,}. {ai['given_up_because']} {rest}"
+
+
+def local(moment: str) -> str:
+    return f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d %H:%M}"
 
 
 def preview_lines(found: dict[str, Any]) -> Iterator[tuple[str, str]]:
@@ -62,7 +78,9 @@ TABLE: list[Operation[Any]] = [
         Asking,
         status,
         "{records, pending, proposed, semantic, problems, database, database_bytes, project, project_records, prompts, "
-        "hits, hit_rate, tokens_injected, last_capture: {at, outcome, reason}, previews: [{id, kind, event, text}]}",
+        "hits, hit_rate, tokens_injected, last_capture: {at, outcome, reason}, previews: [{id, kind, event, text}], "
+        "ai: {provider, model, calls_today, tokens_today, daily_limit, waiting, given_up, given_up_because, paused, "
+        "paused_until}}",
         for_model="reads",
     ),
     Operation(

@@ -17,6 +17,7 @@ from scrubjay.record import KNOWLEDGE_KINDS, Record
 from scrubjay.search import Query
 from scrubjay.search.filler import FILLER
 from scrubjay.search.query import ends
+from scrubjay.search.sameness import without_repeats
 from scrubjay.settings import Settings
 from scrubjay.store import Filter, Project, Store
 from scrubjay.store.terms import query_terms
@@ -38,7 +39,7 @@ def attached(
     paths = {str(path) for file in map(PurePosixPath, files) for path in (file, *file.parents[:-1])}
     paths |= {old for old, new in (names_now or {}).items() if new in paths}
     found = store.records.attached(project, paths, NOTES_TRIED) if paths else []
-    return [record for record in found if is_allowed(record, settings)]
+    return [record for record in without_repeats(found) if is_allowed(record, settings)]
 
 
 def noted_names(store: Store, project: Project, names_now: Mapping[str, str] | None = None) -> list[str] | None:

@@ -10,6 +10,7 @@ from scrubjay.recall.currency import Currency
 from scrubjay.recall.prompt import is_allowed
 from scrubjay.record import KNOWLEDGE_KINDS, STANDING_KINDS, Record, Scope, now
 from scrubjay.search.query import plain
+from scrubjay.search.sameness import without_repeats
 from scrubjay.settings import Settings
 from scrubjay.store import Filter, Project, Store
 from scrubjay.store.terms import query_terms
@@ -79,7 +80,7 @@ def entries(
             yield commit, min(len(commit.text.partition("\n")[0]) + 4, PROMPT_CHARS), COMMITS
     # Of this project only, or a model could put its words before every session everywhere.
     recent = store.records.newest(replace(earlier, kinds=["decision", "fix"], scope="project"), MAX_RECENT)
-    for record in sorted(current(recent), key=is_of_less_weight):
+    for record in sorted(current(without_repeats(recent)), key=is_of_less_weight):
         # A mended command's later lines quote a tool's output, which has no place in every session.
         yield record, len(record.text.partition("\n")[0]) + 4 if "failed" in record.data else RECENT_CHARS, RECENT
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from scrubjay.recall.gate import GATE, Strengths, about_the_same, is_routine, strengths
 from scrubjay.recall.passage import Passage, passage_of
-from scrubjay.record import KNOWLEDGE_KINDS, Record
+from scrubjay.record import Record
 from scrubjay.search import ranking
 from scrubjay.search.conversation import Stretch, stretch_at
 from scrubjay.search.corpus import Mask
@@ -45,7 +45,7 @@ def choose(evidence: Evidence, unseen: Mask, given: Mask, relevant: Mask | None,
     corpus, query = evidence.corpus, evidence.query
     eligible = unseen if relevant is None else unseen & relevant
     if is_routine(query):
-        eligible = eligible & corpus.of_kind(*KNOWLEDGE_KINDS)
+        eligible = eligible & corpus.is_note
     elif not ERROR_REPORT.search(query.text):
         eligible = eligible & ~corpus.of_kind("run")
     strength = strengths(evidence, eligible, given)
@@ -131,6 +131,9 @@ class Chooser:
             return "much weaker than what was given before"
         if score >= GATE and not self.taken and not self._fitting[anchor]:
             return "a like order, about other things"
+        thread = self._corpus.thread
+        if any(thread[each.match.position] == thread[self._origin(anchor)] for each in self.taken):
+            return "from a session that is given already"
         if not self.taken:
             return "under the gate" if score < GATE else self._take(anchor, score, "the best match")
         if len(self.passages) >= MAX_THREADS:
@@ -141,6 +144,11 @@ class Chooser:
             return self._take(anchor, score, "later, and on the same subject")
         return "under the gate" if score < GATE else "much weaker than the best"
 
+    def _origin(self, anchor: int) -> int:
+        """An observation is given with its talk, since a later turn may have overturned it."""
+        source = int(self._corpus.observed[anchor])
+        return source if self._unseen[source] else anchor
+
     def _amends(self, anchor: int) -> bool:
         calibration, time = self._evidence.calibration, self._corpus.time
         earlier = [each.subject for each in self.taken if time[each.match.position] < time[anchor]]
@@ -150,10 +158,13 @@ class Chooser:
         return bool(calibration(np.array(earlier) @ subject).max() >= SAME_SUBJECT)
 
     def _take(self, anchor: int, score: float, verdict: str) -> str:
-        stretch = stretch_at(self._evidence, anchor, self._unseen)
+        stretch = stretch_at(self._evidence, origin := self._origin(anchor), self._unseen)
         if are_other_errors(self._evidence.query.text, stretch.match.record.text):
             return "the trace of another error"
-        if not (passage := passage_of(stretch, self._strength.records)).needed:
+        passage = passage_of(stretch, self._strength.records)
+        if origin != anchor:
+            passage = passage.with_observation(*self._corpus.records([anchor]))
+        if not passage.needed:
             return "a run that nothing came of"
         is_lone = passage.needed == [stretch.match.record] and stretch.match.record.kind == "prompt"
         if is_lone and set(stretch.match.terms) <= set(self._evidence.query.terms):

@@ -1,6 +1,6 @@
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Self
+from typing import Any, Self
 
 from scrubjay import fence
 from scrubjay.record import Record
@@ -15,6 +15,12 @@ class Context:
 
     text: str = ""
     ids: tuple[str, ...] = ()
+    note: str | None = None
+    """If an agentic search was asked for and fell short, why."""
+
+    @property
+    def said(self) -> dict[str, Any]:
+        return {"text": self.text, "ids": self.ids}
 
     @property
     def tokens(self) -> int:
@@ -22,7 +28,7 @@ class Context:
         return -(-len(self.text.encode()) // CHARS_PER_TOKEN)
 
     def __add__(self, other: Self) -> "Context":
-        return Context("\n".join(filter(None, [self.text, other.text])), self.ids + other.ids)
+        return Context("\n".join(filter(None, [self.text, other.text])), self.ids + other.ids, other.note)
 
 
 @dataclass(frozen=True)

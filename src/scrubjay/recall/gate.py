@@ -12,7 +12,6 @@ import numpy as np
 
 from scrubjay.embedding import Vector
 from scrubjay.privacy.private import common_words
-from scrubjay.record import KNOWLEDGE_KINDS
 from scrubjay.search.corpus import Corpus, Mask
 from scrubjay.search.evidence import Evidence
 from scrubjay.search.filler import has_subject
@@ -73,7 +72,7 @@ def strengths(evidence: Evidence, eligible: Mask, given: Mask) -> Strengths:
     words = backed * corpus.kept(worth_of_words)
     words[naming(evidence)] += IDENTIFIER
     meaning += corpus.kept(standing)
-    meaning[corpus.of_kind(*KNOWLEDGE_KINDS)] -= WORDY * min(max(len(query.terms) / SHORT_PROMPT - 1, 0), 1)
+    meaning[corpus.is_note] -= WORDY * min(max(len(query.terms) / SHORT_PROMPT - 1, 0), 1)
     if query.is_question and query.periods:
         meaning[evidence.dated(DAYS_BEFORE, DAYS_AFTER)] += DATED
     meaning += LOOKING_BACK * query.looks_back - FEW_TERMS / (1 + len(query.terms))
@@ -85,13 +84,13 @@ def strengths(evidence: Evidence, eligible: Mask, given: Mask) -> Strengths:
 
 
 def worth_of_words(corpus: Corpus) -> Vector:
-    return np.where(corpus.of_kind(*KNOWLEDGE_KINDS), NOTE_WORDS, WORDS).astype(np.float32)
+    return np.where(corpus.is_note, NOTE_WORDS, WORDS).astype(np.float32)
 
 
 def standing(corpus: Corpus) -> Vector:
     """What speaks for a record before any prompt is known."""
     size = np.minimum(corpus.thread_words[corpus.thread] + 1, LONG_THREAD)
-    usual = NOTE * corpus.of_kind(*KNOWLEDGE_KINDS) + BREVITY * np.log(LONG_THREAD / size)
+    usual = NOTE * corpus.is_note + BREVITY * np.log(LONG_THREAD / size)
     explained = COMMIT * np.minimum(corpus.words / EXPLAINED, 1)
     return np.where(corpus.of_kind("commit"), explained, usual).astype(np.float32)
 
@@ -138,7 +137,7 @@ def about_the_same(evidence: Evidence) -> Mask:
     for term in subject:
         named[corpus.thread[evidence.uses[term][0]]] += 1
     enough: Mask = named[corpus.thread] >= len(subject) - len(subject) // 4
-    return enough | corpus.of_kind(*KNOWLEDGE_KINDS)
+    return enough | corpus.is_note
 
 
 @cache

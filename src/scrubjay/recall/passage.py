@@ -27,6 +27,12 @@ class Passage:
     def is_flagged(self) -> bool:
         return bool(self.needed[0].flags)
 
+    def with_observation(self, observation: Record) -> "Passage":
+        """In its place in time, so that a later conclusion is still the last word."""
+        later = {each.id for each in self.records if each.happened_at > observation.happened_at}
+        order = sorted([*self.order, observation.id], key=later.__contains__)
+        return Passage([*self.needed[:1], observation, *self.needed[1:]], self.helpful, order)
+
 
 def passage_of(stretch: Stretch, strengths: Vector) -> Passage:
     said, match, conclusion = stretch.said, stretch.match, stretch.conclusion

@@ -102,7 +102,7 @@ class Recaller:
             relevant = None if about is None else about(evidence)
             corpus = evidence.corpus
             given = corpus.mask(self.store.records.numbers_shown(self.view.ids)) & corpus.visible
-            unseen = self._allowed(corpus, self._unsaid(corpus) & ~given)
+            unseen = self._allowed(corpus, self._unsaid(corpus) & ~given & ~given[corpus.observed])
             return choose(evidence, unseen, given, relevant, self.settings.recency_window_days)
 
     def _allowed(self, corpus: Corpus, mask: Mask) -> Mask:

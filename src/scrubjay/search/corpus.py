@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrubjay.embedding import Vector
-from scrubjay.record import KINDS, Kind, Record
+from scrubjay.record import KINDS, KNOWLEDGE_KINDS, Kind, Record
 from scrubjay.search.lexicon import Lexicon
 from scrubjay.search.vectors import Positions, Vectors
 from scrubjay.store import Project, Store
@@ -14,7 +14,7 @@ Mask = NDArray[np.bool_]
 
 CODES: dict[str, int] = {kind: code for code, kind in enumerate(KINDS)}
 SPOKEN: tuple[Kind, ...] = ("prompt", "reply", "run")
-COLUMNS = np.dtype(list(zip(Outline._fields, ["i8", "?", "i1", "i4", "i8", "f4", "f4", "i8", "i8"], strict=True)))
+COLUMNS = np.dtype(list(zip(Outline._fields, ["i8", "?", "i1", "i4", "i8", "f4", "f4", "i8", "i8", "i8"], strict=True)))
 NO_SESSION = -1
 
 
@@ -131,16 +131,22 @@ class Corpus:
         self.lexicon.learn(rows["n"][~known], len(self))
         self._derive()
 
+    def _sources(self, numbers: NDArray[np.int64]) -> Positions:
+        positions, drawn = np.arange(len(self)), np.flatnonzero(numbers)
+        found = np.minimum(np.searchsorted(self.n, numbers[drawn]), len(self) - 1)
+        positions[drawn] = np.where((self.n[found] == numbers[drawn]) & self.visible[found], found, drawn)
+        return positions
+
     def _derive(self) -> None:
         self._masks: dict[tuple[Kind, ...], Mask] = {}
         self._asked = {}
         self._kept: dict[object, Vector] = {}
-        *columns, source = (np.ascontiguousarray(self._rows[name]) for name in Outline._fields)
+        *columns, source, observed = (np.ascontiguousarray(self._rows[name]) for name in Outline._fields)
         self.n, self.visible, self.kind, self.session, self.time, self.words, self.importance, self.digest = columns
-        # The position of the record that each was noticed in, while that is in sight. Any other has its own.
-        self.source, drawn = np.arange(len(self)), np.flatnonzero(source)
-        found = np.minimum(np.searchsorted(self.n, source[drawn]), len(self) - 1)
-        self.source[drawn] = np.where((self.n[found] == source[drawn]) & self.visible[found], found, drawn)
+        # Where the record is that each was noticed or observed in, while that is in sight. Any other has its own.
+        self.source, self.observed = self._sources(source), self._sources(observed)
+        # A model writes observations of many turns, so nobody chose to keep them.
+        self.is_note: Mask = self.of_kind(*KNOWLEDGE_KINDS) & (observed == 0)
         self.count = int(self.visible.sum())
         runs = np.flatnonzero(self.visible & (self.digest != 0))
         self._repeated = np.zeros(len(self), bool)

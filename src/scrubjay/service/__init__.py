@@ -1,4 +1,4 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from scrubjay import fence
@@ -14,6 +14,7 @@ from scrubjay.recall.prompt import DISABLED, SMALL_TALK
 from scrubjay.repository import Place
 from scrubjay.service.activity import Activity, Look
 from scrubjay.service.injection import Injection
+from scrubjay.service.lending import Lending
 from scrubjay.settings import Settings, usable
 from scrubjay.store.traces import Trace
 from scrubjay.upkeep import chores
@@ -23,7 +24,7 @@ STOP_SECONDS, HOUR = 2, 3600
 SILENCES: dict[str, Look] = {DISABLED: "quiet", SMALL_TALK: "quiet", ALREADY_GIVEN: "searched"}
 
 
-class Service(Injection):
+class Service(Injection, Lending):
     """The memory as the worker serves it: to many windows at once, with its upkeep in the background."""
 
     _runners: tuple[Runner, ...] = ()
@@ -43,8 +44,10 @@ class Service(Injection):
             Periodic("backup", partial(chores.back_up, store), HOUR, lambda: store.whole.last() > 0),
             Periodic("expiry", self._expire, HOUR, lambda: self._settings().retention_days),
         )
-        # Each on its own thread, so that neither a backlog of embedding nor a backup holds up capture.
-        self._runners = Runner("capture", self._capture), Runner("upkeep", self._keep_up), Runner("chores", self._tidy)
+        # Each on its own thread, so that no backlog, backup or hung provider holds up another.
+        steps: dict[str, Callable[[], bool | None]]
+        steps = {"capture": self._capture, "upkeep": self._keep_up, "chores": self._tidy, "model": self._consult}
+        self._runners = tuple(Runner(name, step) for name, step in steps.items())
         for runner in self._runners:
             runner.start()
 
@@ -116,6 +119,12 @@ class Service(Injection):
 
     def _keep_up(self) -> bool:
         return any([self._embed_some(), self._notice_some(), self._compare_some()])
+
+    def _consult(self) -> bool:
+        # Or they would be sent, unasked, whenever a provider is next set.
+        if not self._settings().ai_provider:
+            self._store.errands.cancel()
+        return self._consult_some()
 
     def _tidy(self) -> bool:
         for chore in self._chores:

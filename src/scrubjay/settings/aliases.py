@@ -44,15 +44,6 @@ ALIASES: dict[str, Alias] = {
     ),
     "retrieval.includeGlobal": Alias("If false, the briefing and recall leave out user scope", "givesUserScope"),
     "injectRuleReminders": Alias("If false, the briefing and recall leave out rules and preferences", "givesRules"),
-    **unused(
-        "This version calls no language model. It keeps the redacted text itself",
-        "aiProvider",
-        "aiModel",
-        "aiBaseUrl",
-        "aiCompressionTimeoutMs",
-        "aiCompressionMaxRetries",
-        "aiDailyTokenLimit",
-    ),
     **unused("This version has no sandbox", "sandboxEnabled"),
     **unused("This version syncs with no server. Memory stays here", "serverUrl", "gatewayUrl", "authHeaderEnv"),
     **unused("Vectors are kept in scrubjay.db. To have a server compute them, set `embeddingUrl`", "chromaDbUrl"),
@@ -60,7 +51,7 @@ ALIASES: dict[str, Alias] = {
         "A project is a repository. To choose another, run `git config scrubjay.project NAME`", "projectScopeMode"
     ),
     **unused("There is no telemetry", "telemetryMode"),
-    **unused("Recall is always deterministic", "strategy"),
+    **unused("Automatic recall is always deterministic. `search` and `context` take a `strategy`", "strategy"),
     **unused(
         "This belongs in OpenCode's own opencode.json. `scrubjay init` installs the plugin without it",
         "plugin",

@@ -44,6 +44,7 @@ MORE_CAREFUL: dict[str, Callable[[Any, Any], Any]] = {
     "injection_mode": first_of("manual", "auto-readonly", "auto"),
     "save_mode": first_of("review-queue", "auto"),
     "max_injected_items": min,
+    "ai_daily_token_limit": min,
     "tool_redirect_rules": both,
     "gives_rules": min,
     "gives_user_scope": min,

@@ -23,6 +23,12 @@ WORKER_FIELDS = (
     "embedding_model",
     "embedding_url",
     "retention_days",
+    "ai_provider",
+    "ai_model",
+    "ai_base_url",
+    "ai_compression_timeout_ms",
+    "ai_compression_max_retries",
+    "ai_daily_token_limit",
 )
 WORKER_VARIABLES = tuple(name for name, key in VARIABLES.items() if FIELDS[key] in WORKER_FIELDS)
 WINDOW_VARIABLES = (PROJECT_VARIABLE, *(name for name in VARIABLES if name not in WORKER_VARIABLES))

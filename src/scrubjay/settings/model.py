@@ -62,6 +62,15 @@ def word(value: object) -> object:
     return value.lower() if isinstance(value, str) else value
 
 
+def provider_name(value: object) -> object:
+    name = word(value)
+    return None if name is False or name in ("", "none", "null", "off") else name
+
+
+def unless_blank(value: object) -> object:
+    return None if value == "" else value
+
+
 def tool_names(value: object) -> list[str]:
     """No tool is called "bash, read", so as one name it would silently match nothing."""
     given = [value] if isinstance(value, str) else value
@@ -86,6 +95,7 @@ def profile(value: object) -> str:
     return ",".join(tool_names(value))
 
 
+Provider = Literal["gemini", "anthropic", "openrouter", "openai", "ollama", "opencode"]
 Count = Annotated[int, Field(ge=0), BeforeValidator(number)]
 Days = Annotated[int, Field(ge=0, le=MAX_DAYS), BeforeValidator(number)]
 Tools = Annotated[tuple[str, ...], BeforeValidator(tool_names)]
@@ -105,6 +115,13 @@ class Settings(BaseModel):
     embedding_model: Annotated[str, AfterValidator(valid_model)] = DEFAULT_MODEL
     embedding_url: Annotated[str, AfterValidator(valid_url)] | None = None
     retention_days: Days = 365
+
+    ai_provider: Annotated[Provider | None, BeforeValidator(provider_name)] = None
+    ai_model: Annotated[Annotated[str, Field(max_length=200)] | None, BeforeValidator(unless_blank)] = None
+    ai_base_url: Annotated[Annotated[str, AfterValidator(valid_url)] | None, BeforeValidator(unless_blank)] = None
+    ai_compression_timeout_ms: Annotated[int, Field(ge=100, le=3_600_000), BeforeValidator(number)] = 15_000
+    ai_compression_max_retries: Count = 3
+    ai_daily_token_limit: Count = 500_000
 
     secret_detection_enabled: bool = True
     secret_patterns: Annotated[tuple[SecretPattern, ...], BeforeValidator(one_or_more)] = ()

@@ -5,6 +5,7 @@ from scrubjay.errors import StoreFailed
 from scrubjay.store.backups import Backups
 from scrubjay.store.database import Database
 from scrubjay.store.erasure import Erasure
+from scrubjay.store.errands import Errands
 from scrubjay.store.filter import Filter
 from scrubjay.store.index import Index
 from scrubjay.store.jobs import Job, Jobs
@@ -14,6 +15,7 @@ from scrubjay.store.proposals import Proposals
 from scrubjay.store.records import Records
 from scrubjay.store.revision import Revision
 from scrubjay.store.sessions import Sessions
+from scrubjay.store.spending import Spending
 from scrubjay.store.traces import Traces
 from scrubjay.store.versions import Versions
 from scrubjay.store.whole import Whole
@@ -33,6 +35,8 @@ class Store:
         self.records = Records(self._database)
         self.index = Index(self._database)
         self.jobs = Jobs(self._database)
+        self.errands = Errands(self._database)
+        self.spending = Spending(self._database)
         self.marks = Marks(self._database)
         self.erasure = Erasure(self._database, self.backups)
         self.revision = Revision(self._database)

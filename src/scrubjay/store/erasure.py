@@ -75,6 +75,8 @@ DERIVED = """
 with recursive family (n, id) as (
     select n, id from record where n in (select value from json_each(?))
     union select record.n, record.id from family join record on record.parent = family.id
+    union select record.n, record.id from family join link on dst = family.n and relation = 'observes'
+    join record on record.n = src
 )
 select n from family order by n
 """

@@ -15,6 +15,7 @@ VISIBLE = "status in ('active', 'superseded') and trashed_at is null"
 
 IS_SUMMARY = "kind = 'summary' and origin = 'inferred'"
 IS_NOTICED = "origin = 'inferred' and data ->> 'by' is not null"
+IS_OBSERVED = "origin = 'inferred' and kind != 'summary' and data ->> 'model' is not null"
 
 
 class Outline(NamedTuple):
@@ -28,6 +29,8 @@ class Outline(NamedTuple):
     digest: int
     source: int
     """For a sentence that was noticed, the record that it is in."""
+    observed: int
+    """For an observation, the record that it is mostly about."""
 
 
 def shelves(project: Project) -> tuple[int, int]:
@@ -56,9 +59,10 @@ class Index:
         """Pages of the records that are new or changed."""
         # A session's summary only repeats it, and its words change in place, which no index could follow.
         visible = f"{VISIBLE} and not ({IS_SUMMARY})"
-        source = f"iif({IS_NOTICED}, ifnull((select n from record said where said.id = record.parent), 0), 0)"
+        parent = "ifnull((select n from record said where said.id = record.parent), 0)"
+        sources = f"iif({IS_NOTICED}, {parent}, 0), iif({IS_OBSERVED}, {parent}, 0)"
         columns = f"n, {visible}, kind, session, happened_at, words, ifnull(importance, 0.5), ifnull(digest, 0)"
-        sql = f"select {columns}, {source} from record where shelf in (?, ?) and rev > ?"
+        sql = f"select {columns}, {sources} from record where shelf in (?, ?) and rev > ?"
         return self._database.pages(sql, (*shelves(project), after_rev), PAGE)
 
     def vectors(self, project: Project, model: str, after: int) -> Iterator[tuple[Sequence[int], bytes]]:

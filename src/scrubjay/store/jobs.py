@@ -8,7 +8,7 @@ import apsw
 from scrubjay.record import now, to_millis
 from scrubjay.store.database import Database
 
-JobKind = Literal["embed", "notice", "compare"]
+JobKind = Literal["embed", "notice", "compare", "compress", "settle"]
 RETRY_MILLIS = 5_000
 MAX_DOUBLINGS = 14
 
@@ -52,7 +52,7 @@ class Jobs:
         return int(self._database.value(sql, (kind, to_millis(now()))))
 
     def count_failed(self) -> int:
-        return int(self._database.value("select count(*) from job where attempts > 0"))
+        return int(self._database.value("select count(*) from job where kind = 'embed' and attempts > 0"))
 
     def finish(self, jobs: Sequence[Job], to_compare: Sequence[str] = ()) -> None:
         """`to_compare` is the ids of records that may correct others."""

@@ -28,7 +28,11 @@ SELECT = f"select n, {', '.join(JOINED.get(name, name) for name in FIELDS)} from
 # Talk that says little more than what was drawn from it.
 TWIN = """
 source.id = drawn.parent and source.kind in ('prompt', 'reply') and length(source.text) < 2 * length(drawn.text)
-and drawn.data ->> 'guard' is null
+and drawn.data ->> 'guard' is null and drawn.data ->> 'model' is null
+"""
+OBSERVING = f"""
+select drawn.id from record source cross join link on dst = source.n and relation = 'observes'
+cross join record drawn on drawn.n = src where source.id {AMONG}
 """
 # One that bears on its files. An imported document's sections are about that document, and say nothing new beside it.
 IS_NOTE = f"""
@@ -178,15 +182,19 @@ class Records:
     def with_twins(self, ids: Sequence[str]) -> list[str]:
         """A forgotten rule must not come back as the prompt that laid it down, nor the other way round.
 
-        What was noticed in any of them goes along.
+        What was noticed or observed in any of them goes along.
         """
         sql = (
             f"select source.id from record drawn join record source on {TWIN} where drawn.id {AMONG} union"
             f" select drawn.id from record source join record drawn on {TWIN} where source.id {AMONG}"
         )
         ids = [*ids, *(id for (id,) in self._database.rows(sql, [json.dumps(ids)] * 2))]
-        sql = f"select id from record where parent {AMONG} and {IS_NOTICED}"
-        return [*ids, *(id for (id,) in self._database.rows(sql, [json.dumps(ids)]))]
+        sql = f"select id from record where parent {AMONG} and {IS_NOTICED} union {OBSERVING}"
+        return [*ids, *(id for (id,) in self._database.rows(sql, [json.dumps(ids)] * 2))]
+
+    def observing(self, id: str) -> list[Record]:
+        """What a model wrote with this record before it."""
+        return list(self._select(f"id in ({OBSERVING}) and {VISIBLE}", [json.dumps([id])]).values())
 
     def turns(self, session: str) -> list[str]:
         sql = "select distinct turn from record where session = ? and turn is not null"

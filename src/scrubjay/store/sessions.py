@@ -24,8 +24,8 @@ and n < ifnull(({PROMPTS} and n > :n and :turn is null order by n limit 1), 1 <<
 """
 IN_SESSION = "session = ? and +project = ?"
 REWRITE = """
-update record set text = :text, words = :words, happened_at = :happened_at, rev = :rev, trashed_at = null,
-    undone_at = null where id = :old and status != 'erased' returning n
+update record set text = :text, data = :data, words = :words, happened_at = :happened_at, rev = :rev,
+    trashed_at = null, undone_at = null where id = :old and status != 'erased' returning n
 """
 
 

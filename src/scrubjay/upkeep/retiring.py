@@ -35,6 +35,7 @@ class Correction:
     settings: Settings
     earlier: Statement
     later: Statement
+    may_lift_guards: bool = True
 
     @property
     def is_allowed(self) -> bool:
@@ -71,7 +72,8 @@ class Correction:
 
     def _lifts(self, guard: Record, source: Record) -> bool:
         """A guard binds on every branch, so what is said on just one does not lift it."""
-        return self._names(guard) and self.later.record.branch in (None, source.branch, *TRUNKS)
+        is_shared = self.later.record.branch in (None, source.branch, *TRUNKS)
+        return self.may_lift_guards and is_shared and self._names(guard)
 
     def _names(self, guard: Record) -> bool:
         return not self.later.terms.isdisjoint(terms_of(json.dumps([*guard.data["guard"].values()])))
@@ -108,6 +110,9 @@ class Correction:
         yield earlier.record
         yield from (each for each in family if each.text and overlap(each.text, earlier.claim.text))
         outdated = earlier.terms - self.later.terms
+        for observation in self.store.records.observing(source.id):
+            if 2 * len(outdated & terms_of(observation.text)) > len(outdated):
+                yield observation
         for reply in sessions.turn_of(self.project, source) if source.kind == "prompt" else []:
             terms = terms_of(reply.text[:READ_CHARS])
             only_agrees = len(terms) < 2 and is_all_of(source, earlier)

@@ -30,6 +30,9 @@ class Statement:
         record = self.record
         if record.kind == "prompt":
             return self.claim.announces or is_stated(record)
+        # A model's rewording of a turn is no new word on its subject.
+        if record.is_observation and not record.is_users_word:
+            return False
         return record.kind != "reply" and record.source != "markdown" and "guard" not in record.data
 
     def may_meet(self, later: "Statement") -> bool:

@@ -63,12 +63,13 @@ class Judge:
 
     def consider(self, record: Record) -> None:
         """With later records too, since history may be imported after its correction was made."""
-        claims = [each for each in statements_of(record) if each.may_correct]
+        claims = [each for each in statements_of(record) if each.may_correct or record.is_observation]
         for own in sorted(claims, key=lambda each: not each.claim.announces)[:MAX_CLAIMS]:
             self.searcher.give_way()
             for other, is_earlier in self._resembling(own):
-                if is_earlier or other.may_correct:
-                    self._judge(*((other, own) if is_earlier else (own, other)))
+                earlier, later = (other, own) if is_earlier else (own, other)
+                if later.may_correct:
+                    self._judge(earlier, later)
 
     def _resembling(self, own: Statement) -> Iterator[tuple[Statement, bool]]:
         query, order = Query(own.claim.text), self._order(own.record)

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from scrubjay import operations
 from scrubjay.capture.opencode.database import Address
 from scrubjay.errors import NotFound
+from scrubjay.llm.borrowed import Returned
 from scrubjay.opencode.commands import COMMANDS, Typed
 from scrubjay.operations.operation import Arguments, Name, parse
 from scrubjay.operations.profiles import Profile
@@ -56,6 +57,13 @@ class ClientCall(Arguments):
     session: str | None = None
 
 
+class Offer(BaseModel):
+    window: str
+    project: str
+    idle: bool
+    returned: list[Returned]
+
+
 def operate(service: Service, body: bytes, name: str) -> Reply:
     return operations.find(name).call(service.for_api(), body).data
 
@@ -64,9 +72,9 @@ def inject(service: Service, body: bytes) -> Reply:
     given = parse(Inject, body)
     memory = service.in_session(given.session)
     if given.prompt is None:
-        return vars(memory.briefing(**given.place))
+        return memory.briefing(**given.place).said
     service.activity.begin(given.session, None)
-    return vars(memory.recall(given.prompt, **given.place))
+    return memory.recall(given.prompt, **given.place).said
 
 
 def heartbeat(service: Service, body: bytes) -> Reply:
@@ -81,23 +89,31 @@ def sync(service: Service, _: bytes) -> Reply:
     return {}
 
 
+def lend(service: Service, body: bytes) -> Reply:
+    return {"loans": service.lend(**dict(parse(Offer, body)))}
+
+
+def try_model(service: Service, _: bytes) -> Reply:
+    return {"failure": service.try_model()}
+
+
 def recall(service: Service, body: bytes) -> Reply:
     given = parse(Prompt, body)
     service.activity.begin(given.session, given.message)
     context = service.for_prompt(given, given.prompt, given.carried)
-    return {**vars(context), "project": service.project_at(given.directory), "noted": service.noted_at(given.directory)}
+    return {**context.said, "project": service.project_at(given.directory), "noted": service.noted_at(given.directory)}
 
 
 def action(service: Service, body: bytes) -> Reply:
     given = parse(Action, body)
     if given.command is None:
-        return vars(service.for_files(given, given.files, given.carried, given.given))
-    return vars(service.for_failure(given, given.command, given.output, given.carried, given.given))
+        return service.for_files(given, given.files, given.carried, given.given).said
+    return service.for_failure(given, given.command, given.output, given.carried, given.given).said
 
 
 def carry(service: Service, body: bytes) -> Reply:
     given = parse(Compaction, body)
-    return vars(service.after_compaction(given, given.summarised_to))
+    return service.after_compaction(given, given.summarised_to).said
 
 
 def tool(service: Service, body: bytes, name: str) -> Reply:
@@ -128,8 +144,12 @@ def command(service: Service, body: bytes, name: str) -> Reply:
 
 
 def for_plugin(handler: Callable[..., Reply]) -> Callable[..., Reply]:
-    """Each reply says whether capture is stuck, so that the plugin can tell the user."""
-    return lambda service, body, **named: {**handler(service, body, **named), "trouble": service.trouble}
+    """Each reply says whether capture is stuck, so that the plugin can tell the user, and whether it is to lend."""
+
+    def serve(service: Service, body: bytes, **named: str) -> Reply:
+        return {**handler(service, body, **named), "trouble": service.trouble, "borrows": service.borrows}
+
+    return serve
 
 
 ROUTES: dict[str, Callable[..., Reply]] = {
@@ -137,6 +157,8 @@ ROUTES: dict[str, Callable[..., Reply]] = {
     "/api/context/inject": inject,
     "/plugin/v1/heartbeat": for_plugin(heartbeat),
     "/plugin/v1/sync": for_plugin(sync),
+    "/plugin/v1/lend": for_plugin(lend),
+    "/plugin/v1/try-model": try_model,
     "/plugin/v1/recall": for_plugin(recall),
     "/plugin/v1/action": for_plugin(action),
     "/plugin/v1/command/{name}": for_plugin(command),

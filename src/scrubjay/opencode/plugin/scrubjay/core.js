@@ -9,6 +9,7 @@ import { python } from "./start.js"
 import { Refusal, Worker, workerUrl } from "./worker.js"
 
 const TOOL_MS = 15_000
+const THINKING_MS = 55_000
 const DOCTOR_MS = 120_000
 const UNAWAITED_MS = 5000
 const SOON_MS = 500
@@ -32,6 +33,7 @@ export function safely(hook) {
 
 export class Memory {
   note = ""
+  endedAt = 0
   /** @type {({name: string, id: string} & import("./policy.js").Tool)[]} */
   tools = []
   /** @type {string | undefined} As the worker last named it. */
@@ -110,6 +112,7 @@ export class Memory {
     this.actions.reset(session)
     if (!this.markers.open(session).length) return
     this.markers.end(session)
+    this.endedAt = performance.now()
     this.outage.userSeen()
     this.sync()
     this.worker.checkSoon()
@@ -179,7 +182,8 @@ export class Memory {
   async tool(name, session, given) {
     try {
       const body = { ...this.address, session, arguments: given ?? {}, carried: await this.carried(session) }
-      return (await this.worker.call(`tool/${name}`, body, TOOL_MS)).text
+      const thinks = /reflect|agentic/.test(name + JSON.stringify(given))
+      return (await this.worker.call(`tool/${name}`, body, thinks ? THINKING_MS : TOOL_MS)).text
     } catch (error) {
       throw error instanceof Refusal ? error : new Error("Memory did not answer. The user can run `scrubjay doctor`.")
     }

@@ -33,6 +33,10 @@ export class Markers {
     states.set(common.directory, this.#state)
   }
 
+  get isAnyOpen() {
+    return this.#state.open.size > 0
+  }
+
   /** @returns {Turn[]} */
   open(/** @type {string} */ session) {
     return this.#state.open.get(session) ?? []

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises"
 import { Call } from "./calls.js"
 import { Memory, safely } from "./core.js"
 import { claim, generated } from "./installed.js"
+import { SessionLender } from "./lending1.js"
 import { COMMANDS, READER, skill } from "./offers.js"
 import { oncePerOutage } from "./outage.js"
 
@@ -13,7 +14,11 @@ const TEMPLATE = "Tell the user that this memory command did not run.$9999"
 /**
  * @typedef {{sessionID: string}} InSession
  * @typedef {{id?: string, type: string, text?: string, metadata?: object, [more: string]: unknown}} Part
- * @typedef {{id: string, sessionID: string, role: string, summary?: unknown}} Info
+ * @typedef {{id: string, sessionID: string, role: string, summary?: unknown, model?: Chosen}} Info
+ * @typedef {{providerID: string, modelID: string}} Chosen
+ * @typedef {{parentID?: string, revert?: {messageID: string}}} SessionInfo
+ * @typedef {{showToast(request: {body: object}): Promise<unknown>}} Tui
+ * @typedef {{tui: Tui, session: import("./lending1.js").Sessions}} Client
  * @typedef {object} Config
  * @property {Record<string, {template?: string}>} [command]
  * @property {Record<string, object>} [agent]
@@ -21,7 +26,7 @@ const TEMPLATE = "Tell the user that this memory command did not run.$9999"
  */
 
 /**
- * @param {{directory: string, client: {tui: {showToast(request: {body: object}): Promise<unknown>}}}} input
+ * @param {{directory: string, client: Client}} input
  * @returns {Promise<object>}
  */
 export async function server({ directory, client }) {
@@ -34,6 +39,7 @@ export async function server({ directory, client }) {
     await client.tui.showToast({ body })
   })
   const memory = await new Memory({ host: 1, directory }, tell).ready()
+  const lending = new SessionLender(memory, client.session)
   /** @type {Set<string>} Our slash commands, but for any whose name the user has taken. */
   const offered = new Set()
   /** @type {Set<string>} Sessions whose next prompt comes from a slash command. */
@@ -43,10 +49,11 @@ export async function server({ directory, client }) {
   /** @type {Map<string, string | undefined>} */
   const undone = new Map()
 
-  /** @param {{event: {type: string, properties: InSession & {info: Info & {revert?: {messageID: string}}}}}} input */
+  /** @param {{event: {type: string, properties: InSession & {info: Info & SessionInfo}}}} input */
   function event({ event: { type, properties } }) {
     const { sessionID, info } = properties
-    if (type === "session.created") isNewSession = true
+    if (lending.owns(sessionID)) return lending.heard({ type, properties })
+    if (type === "session.created" && !info.parentID) isNewSession = true
     if (type === "session.idle") {
       isNewSession = false
       compacting.delete(sessionID)
@@ -68,7 +75,8 @@ export async function server({ directory, client }) {
    * @param {{message: Info, parts: Part[]}} output
    */
   async function prompted({ sessionID }, { message, parts }) {
-    if (isOwnCommand(parts)) return
+    if (isOwnCommand(parts) || lending.owns(sessionID)) return
+    if (message.model) lending.lender.model = { providerID: message.model.providerID, id: message.model.modelID }
     memory.begin(sessionID, message.id, commanded.delete(sessionID))
     const typed = parts.filter((part) => part.type === "text" && !part.synthetic).map((part) => part.text)
     const text = await memory.recall(sessionID, message.id, typed.join("\n"))
@@ -84,7 +92,7 @@ export async function server({ directory, client }) {
    */
   function shown(_, { messages }) {
     const { info: last, parts = [] } = messages.at(-1) ?? {}
-    if (!last) return
+    if (!last || lending.owns(last.sessionID)) return
     const compaction = compacting.get(last.sessionID)
     // The summariser is shown only the messages that will be dropped, which is the one way to learn which are kept.
     if (compaction) compaction.to ??= last.id
@@ -99,6 +107,7 @@ export async function server({ directory, client }) {
    * @param {{text: string}} output
    */
   async function completed({ sessionID, messageID }, output) {
+    if (lending.owns(sessionID)) return
     const compaction = compacting.get(sessionID)
     if (compaction?.summary !== messageID) return takeVerdict(sessionID, output)
     compacting.delete(sessionID)
@@ -124,6 +133,7 @@ export async function server({ directory, client }) {
       const command = ((config.command ??= {})[name] ??= /** @type {object} */ ({ template: TEMPLATE, description }))
       if (command.template === TEMPLATE) offered.add(name)
     }
+    lending.configure(config)
     if (!memory.canSearch) return
     const { name, description, prompt, tools } = READER
     const permission = { "*": "deny", ...Object.fromEntries(tools.map((tool) => [tool, "allow"])) }
@@ -189,9 +199,12 @@ export async function server({ directory, client }) {
     ),
     "command.execute.before": safely(commandTyped),
     // Added to the first, since a second entry becomes a second system message, which some providers refuse.
-    "experimental.chat.system.transform": safely((_, /** @type {{system: string[]}} */ { system }) => {
-      system[0] = `${system[0] ?? ""}\n\n${memory.note}`
-    }),
+    "experimental.chat.system.transform": safely(
+      (/** @type {Partial<InSession>} */ { sessionID }, /** @type {{system: string[]}} */ { system }) => {
+        if (!lending.owns(sessionID)) system[0] = `${system[0] ?? ""}\n\n${memory.note}`
+      },
+    ),
+    "chat.params": safely((/** @type {InSession} */ { sessionID }, output) => lending.limit(sessionID, output)),
     "experimental.session.compacting": safely((/** @type {InSession} */ { sessionID }) => {
       compacting.set(sessionID, {})
       memory.sync()
@@ -200,6 +213,7 @@ export async function server({ directory, client }) {
     "experimental.text.complete": safely(completed),
     dispose: safely(() => {
       release()
+      lending.lender.close()
       memory.close()
     }),
   }

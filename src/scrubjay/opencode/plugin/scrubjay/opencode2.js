@@ -1,6 +1,7 @@
 import { Call } from "./calls.js"
 import { Memory, safely } from "./core.js"
 import { claim } from "./installed.js"
+import { Lender } from "./lending.js"
 import { COMMANDS, READER, skill } from "./offers.js"
 import { RPC } from "./outage.js"
 import { isFromTemplate } from "./templates.js"
@@ -12,7 +13,9 @@ const ENDED = /^session\.execution\.(succeeded|failed|interrupted)$/
 /**
  * @typedef {{type: string, text?: string}} Part
  * @typedef {{id?: string, role: string, content: Part[], metadata?: {scrubjay?: string}}} Message
- * @typedef {{sessionID: string, system: Part[], messages: Message[]}} ModelRequest
+ * @typedef {{sessionID: string, system: Part[], messages: Message[], model?: Model}} ModelRequest
+ * @typedef {import("./lending.js").Model} Model
+ * @typedef {{text(request: {prompt: string, model?: Model}, options: object): Promise<{text: string}>}} Generator
  * @typedef {{sessionID: string, messageID: string, prompt: {text: string}, metadata?: object}} Prompt
  * @typedef {{type: string, data: {sessionID: string}, location?: {directory: string}}} HostEvent
  * @typedef {(name: string, hook: (event: any) => Promise<void>) => Promise<unknown>} Hook
@@ -25,6 +28,7 @@ const ENDED = /^session\.execution\.(succeeded|failed|interrupted)$/
  * @typedef {object} Host
  * @property {{directory: string}} location
  * @property {{channel?: string}} app
+ * @property {{generate: Generator}} experimental
  * @property {{hook: Hook, synthetic(message: object): Promise<unknown>}} session
  * @property {{hook: Hook, transform: Adding}} tool
  * @property {{hook: Hook}} shell
@@ -49,6 +53,11 @@ export async function setup(host) {
   await safely(async () => ({ events } = await host.rpc.register(RPC, {})))()
   const where = { directory, channel: host.app.channel, shared }
   const memory = await new Memory({ host: 2, ...where }, (notice) => events?.emit("outage", notice)).ready()
+  // This call fires no hook, and the host stores none of it.
+  const lender = new Lender(memory, true, async ({ instructions, text }, model, signal) => {
+    const prompt = `${instructions}\n\nThe user's message:\n${text}`
+    return { text: (await host.experimental.generate.text({ prompt, model }, { signal })).text }
+  })
 
   /** @returns {Promise<Record<string, string>>} What was added to each of the session's last summaries. */
   const carried = async (/** @type {string} */ session) => (await host.storage.get(session)) ?? {}
@@ -94,7 +103,8 @@ export async function setup(host) {
    * A turn that the service resumes after a crash has no prompt.
    * @param {ModelRequest} request
    */
-  function stepped({ sessionID, messages }) {
+  function stepped({ sessionID, messages, model }) {
+    if (model) lender.model = { providerID: model.providerID, id: model.id }
     const { id, content = [] } = messages.findLast((message) => message.role === "user" && message.id) ?? {}
     if (!id || memory.has(sessionID, id)) return
     memory.begin(sessionID, id, isFromTemplate(content.map((part) => part.text).join("\n"), directory))
@@ -151,6 +161,7 @@ export async function setup(host) {
   return () => {
     release()
     stop.abort()
+    lender.close()
     memory.close()
   }
 }

@@ -35,6 +35,10 @@ export class Worker {
   /** @type {NodeJS.Timeout | undefined} */
   #check
   #closed = false
+  /** Whether it wants this window's model. */
+  borrows = false
+  /** @type {() => unknown} */
+  onBorrows = () => {}
 
   /**
    * @param {Record<string, string>} overrides
@@ -105,12 +109,24 @@ export class Worker {
       this.#answered(worker)
       if (reply.error) throw new Refusal(reply.error.message)
       this.#learn(reply.trouble)
+      this.borrows = reply.borrows
+      if (reply.borrows) this.onBorrows()
       return reply
     } catch (error) {
       if (error instanceof Absent && !this.#absent) this.#absent = this.#mayWait = true
       if (!(error instanceof Refusal)) this.#start()
       throw error
     }
+  }
+
+  /**
+   * It starts none, or `scrubjay stop` would last a second.
+   * @param {string} route
+   * @param {object} body
+   * @param {number} ms
+   */
+  async ifRunning(route, body, ms) {
+    return post(listed(), route, body, this.overrides, ms)
   }
 
   #answered(/** @type {Listing} */ { pid, version }) {

@@ -1,0 +1,80 @@
+"""aiProvider "opencode": the worker uses the user's own model."""
+
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from hosts.model import Step, say, use
+from hosts.user import wait_for
+
+pytestmark = pytest.mark.host
+
+PROMPT = "Why does the invoice export time out?"
+REPLY = "The export loaded all rows at once. It now pages in batches of 200."
+FACT = "The invoice export pages in batches of 200."
+DIGEST = json.dumps({"observations": [{"kind": "pattern", "title": "Invoice export", "facts": [FACT]}]})
+
+
+@pytest.fixture
+def borrowing(host):
+    host.model.borrowed, host.model.lent = [], say(DIGEST)
+    with host.user.configured(aiProvider="opencode"):
+        yield host
+        host.user.worker.call("compress_cancel")
+
+
+def model_status(user):
+    return user.worker.call("status")["ai"]
+
+
+def sessions_in(host):
+    with closing(sqlite3.connect(next(host.user.root.rglob("opencode.db")))) as db:
+        return db.execute(f"select count(*) from {'session' if host.version == 1 else 'session_v2'}").fetchone()
+
+
+def test_a_turn_is_compressed_by_one_call_that_is_neither_captured_nor_left_behind(borrowing):
+    host, folder = borrowing, borrowing.user.repository()
+    session = host.session(folder)
+    sessions = sessions_in(host)
+    session.ask(PROMPT, say(REPLY))
+    assert wait_for(lambda: host.user.texts(folder, "pattern")) == [FACT]
+    [request] = host.model.borrowed
+    assert REPLY in request.seen and not request.tools and "scrubjay-memory" not in request.seen
+    assert (host.user.texts(folder, "prompt"), host.user.texts(folder, "reply")) == ([PROMPT], [REPLY])
+    assert sessions_in(host) == sessions and model_status(host.user)["tokens_today"] > 0
+
+
+def test_the_agent_can_reflect_in_the_middle_of_its_turn(borrowing):
+    host, folder = borrowing, borrowing.user.repository()
+    id = host.user.save(FACT, folder)
+    host.model.lent = say(json.dumps({"statements": [{"text": "It takes 200 rows at a time.", "ids": [id]}]}))
+    asking = use("memory_more", name="reflect", arguments={"query": "How does the invoice export page?"})
+    _, told = host.session(folder).ask_only("Go on.", asking, say("Done."))
+    assert f"It takes 200 rows at a time. [{id}]" in told.new
+
+
+@pytest.mark.parametrize(
+    ("status", "model", "reason"), [(429, "m", "overloaded, limited"), (401, "m", "signed in"), (200, "x", "aiModel")]
+)
+def test_a_failure_pauses_the_work_and_loses_none(borrowing, status, model, reason):
+    host, folder = borrowing, borrowing.user.repository()
+    host.model.lent = Step("No.", status=status)
+    with host.user.configured(aiModel=f"mock/{model}", aiDailyTokenLimit=400_000 + status):
+        host.session(folder).ask_only(PROMPT, say(REPLY))
+        paused = wait_for(lambda: (ai := model_status(host.user))["paused_until"] and ai)
+    assert reason in paused["paused"] and (paused["waiting"], paused["given_up"]) == (1, 0)
+    host.model.lent = say(DIGEST)
+    assert wait_for(lambda: host.user.texts(folder, "pattern")) == [FACT]
+
+
+def test_the_work_waits_while_no_host_is_open(version, user, model):
+    host, folder, model.lent = version(user, model), user.repository(), say(DIGEST)
+    with user.configured(aiProvider="opencode"):
+        host.run(folder, PROMPT, say(REPLY))
+        wait_for(lambda: (ai := model_status(user))["waiting"] and "No OpenCode window" in (ai["paused"] or ""))
+        assert not model.borrowed and user.worker.call("status")["pending"] == 0
+        with host.serving():
+            host.session(folder).ask("hello")
+            assert wait_for(lambda: user.texts(folder, "pattern")) == [FACT]
