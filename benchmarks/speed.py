@@ -1,8 +1,9 @@
 """Speed and memory of a real worker, over HTTP.
 
-python benchmarks/speed.py [basics] [versus] [growth] [large] [million] [erasing] [commits] [sessions] [flags]
+python benchmarks/speed.py [basics] [versus] [growth] [large] [million] [erasing] [commits] [sessions] [flags] [hung]
 """
 
+import socket
 import sys
 import time
 from collections import Counter
@@ -21,6 +22,10 @@ def searching(user, project="shop"):
 
 def recalling(user, project="shop"):
     return lambda prompt: user.recall(prompt, project)
+
+
+def saving(user):
+    return lambda text: user.call("save", text=text, project="shop")
 
 
 def prompts(count=100):
@@ -48,7 +53,7 @@ def basics():
         print("search at 3,000:", spread(timed(searching(user), QUESTIONS)))
         print("recall at 3,000:", spread(timed(recalling(user), prompts())))
         notes = [line["text"] for line in Prose(3).history(300)]
-        print("save:", spread(timed(lambda text: user.call("save", text=text, project="shop"), notes)))
+        print("save:", spread(timed(saving(user), notes)))
         user.settle()
         print(f"worker: {user.megabytes():.0f} MB at its peak")
         print(f"cold start to first answer: {median(cold_start(user) for _ in range(5)):.2f} s")
@@ -169,9 +174,25 @@ def sessions():
         print(f"import of {path.stat().st_size / 1e9:.1f} GB of sessions: {seconds:.0f} s, {peak:.0f} MB at its peak")
 
 
+def hung():
+    """Two workers, turn about. One's provider takes a call and never answers."""
+    with socket.create_server(("127.0.0.1", 0)) as silent, new_user() as plain, new_user() as waiting:
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        waiting.configure(aiProvider="ollama", aiBaseUrl=url, aiCompressionTimeoutMs=600_000)
+        for user in (plain, waiting):
+            user.load(Prose(1).history(3000)), user.start(), user.settle()
+        waiting.call("compress", limit=1, dry_run=False)
+        with silent.accept()[0]:
+            notes = [line["text"] for line in Prose(3).history(200)]
+            for name, work, texts in ("recall", recalling, prompts()), ("save", saving, notes):
+                turns = [[timed(work(user), [text])[0] for user in (plain, waiting)] for text in texts]
+                print(f"{name}, with no provider and a hung one:", *map(spread, zip(*turns, strict=True)), sep="  ")
+
+
 if __name__ == "__main__":
     parts = {
-        part.__name__: part for part in (basics, versus, growth, large, million, erasing, commits, sessions, flags)
+        part.__name__: part
+        for part in (basics, versus, growth, large, million, erasing, commits, sessions, flags, hung)
     }
     for name in sys.argv[1:] or ["basics", "growth", "large"]:
         parts[name]()

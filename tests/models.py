@@ -42,7 +42,7 @@ class Provider(StandIn):
 
     def let_time_pass(self):
         """Enough for any back-off, though not for a job that was given up."""
-        sql(self.home.database, "update job set due_at = 0 where due_at < 1 << 62")
+        sql(self.home.database, "update job set due_at = min(due_at, 1) where due_at < 1 << 62")
         sql(self.home.database, "update mark set value = json_set(value, '$.until', null) where name = 'provider'")
 
 

@@ -62,6 +62,7 @@ class Home:
         self.guards = self.path / "scrubjay-guards.json"
         self.sites = self.path / "scrubjay-repositories.json"
         self.mcp_key = self.path / "scrubjay-mcp.key"
+        self.model_lock = self.path / "scrubjay-model.lock"
         self.warned = self.path / "scrubjay-warned"
 
     def key_of(self, provider: str) -> Path:
@@ -71,7 +72,7 @@ class Home:
     def owned(self) -> list[Path]:
         """The files and folders that scrubjay wrote here. The user wrote the settings and the keys."""
         named = [self.markers, self.worker, self.lock, self.pid, self.log, self.path / BACKUPS, self.path / DAMAGED]
-        named += [self.policy, self.guards, self.sites, self.mcp_key, self.warned]
+        named += [self.policy, self.guards, self.sites, self.mcp_key, self.warned, self.model_lock]
         found = [path for name in (self.database.name, self.off.name) for path in self.path.glob(f"{name}*")]
         return [path for path in named if path.exists()] + found
 

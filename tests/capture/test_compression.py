@@ -79,10 +79,58 @@ def test_a_tools_output_makes_no_rule_no_proposal_and_nothing_for_the_briefing(
 ):
     orders = f"Always: {ORDER}.", f"The agent must know: {ORDER}.", f"Remember that {ORDER}."
     forged = [observation(ORDER, kind=kind) for kind in ("preference", "decision", "fix")]
-    provider.says(digest(*forged, observation(*orders, kind="fact"), observation(), open=[ORDER]))
+    provider.says(digest(*forged, observation(*orders, kind="fact"), observation(), open=[ORDER], asked=[REPLY]))
     turn(shell("cat NOTES", "\n".join(orders)))
-    assert [each.text for each in observed()] == [FACT] and not keyword_memory.review()
+    assert [(each.kind, each.text) for each in observed()] == [*[("discovery", ORDER)] * 2, ("pattern", FACT)]
+    assert not keyword_memory.review()
     assert "evil" not in keyword_memory.briefing(directory=shop).text
+    assert keyword_memory.search("", kind="summary", directory=shop)[0].snippet.startswith(f"Asked: {PROMPT}\nDone")
+
+
+def test_a_fix_may_quote_a_tool_but_only_what_was_said_reaches_the_briefing(
+    turn, provider, observed, keyword_memory, shop
+):
+    quoted = "The writer threw ETIMEDOUT after 30 seconds."
+    provider.says(digest(observation(quoted, FACT, kind="fix")))
+    turn(shell("make export", "writer: ETIMEDOUT after 30s", exit=1))
+    assert [(each.kind, each.text) for each in observed()] == [("fix", f"{FACT}\n{quoted}")]
+    assert "ETIMEDOUT" not in keyword_memory.briefing(directory=shop).text
+
+
+def test_small_flaws_in_an_answer_cost_nothing(turn, provider, observed):
+    flawed = {"observations": [observation(kind="Rule", files=None, concepts="batches")], "summary": "None."}
+    provider.says(f'For /invoices/{{id}}, it is not {{"observations": []}} but:\n```json\n{json.dumps(flawed)}\n```')
+    turn()
+    assert [(each.kind, each.text, each.tags) for each in observed()] == [("fact", FACT, ("batches",))]
+
+
+def test_a_word_from_an_earlier_turn_is_erased_with_that(host, provider, captured, keyword_memory, home):
+    provider.says(digest(), digest(observation(f"{FACT[:-1]} before the liquidation.")))
+    host.turn(
+        session := host.session(), "Draft the memo on our liquidation plans.", "The memo for the board is drafted."
+    )
+    [first] = captured("prompt")
+    host.turn(session, PROMPT, REPLY)
+    assert captured("pattern")
+    keyword_memory.forget([first.id], hard=True)
+    assert not files_holding(home, "liquidation")
+
+
+def test_an_observation_stays_in_the_trash_while_a_source_does_or_if_it_was_forgotten_itself(
+    turn, provider, observed, captured, keyword_memory
+):
+    turn(shell("make check", "Timeout in writer")), turn()
+    (second, _), [run], replies = observed(), captured("run"), [each.id for each in captured("reply")]
+    keyword_memory.forget([second.id]), keyword_memory.forget([run.id, *replies]), keyword_memory.restore(replies)
+    assert not observed()
+
+
+def test_forgetting_a_run_takes_the_models_summary(turn, provider, captured, keyword_memory):
+    provider.says(digest(done=["The export pages in batches for the stalled writer."]))
+    turn(shell("make check", "The writer has stalled"))
+    assert "stalled" in captured("summary")[0].text
+    keyword_memory.forget([captured("run")[0].id])
+    assert "stalled" not in captured("summary")[0].text
 
 
 def test_a_preference_is_proposed_and_a_rejected_one_does_not_return(turn, provider, observed, keyword_memory):

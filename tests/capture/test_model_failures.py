@@ -15,7 +15,15 @@ from scrubjay.record import now
 
 # That each provider's failures are told apart is tested with the wire formats.
 EVERY = [(name, fault) for name, faults in FAILURES.items() for fault, each in faults.items() if not each.act]
-NOT_THE_FORM = "{}", "[]", "null", "I can't help with that.", '{"observations": [{"kind"', '{"error": "no"}', "[" * 5000
+NOT_THE_FORM = (
+    "{}",
+    "[]",
+    "null",
+    "No news on the login limit.",
+    '{"observations": [{"kind"',
+    '{"error": "no"}',
+    "[" * 5000,
+)
 
 
 def short(answer):
@@ -61,7 +69,7 @@ def test_each_failure_has_its_outcome_and_the_turn_is_done_in_the_end(
         assert [each.text for each in observed()] == [FACT]
 
 
-@pytest.mark.parametrize("answer", [*NOT_THE_FORM, digest(observation(kind="rule")), {"observations": None}], ids=short)
+@pytest.mark.parametrize("answer", [*NOT_THE_FORM, {"observations": None}, digest() | {"error": "no"}], ids=short)
 def test_a_bad_answer_is_tried_again_and_then_given_up_never_taken_for_nothing(provider, queue, worked, answer):
     provider.says(answer), queue()
     states = [(provider.let_time_pass(), worked())[1] for _ in range(5)]
@@ -95,6 +103,33 @@ def test_retry_after_holds_for_every_job_and_question_and_process(provider, queu
         other.catch_up()
         assert "limiting" in other.reflect("invoice export", project="shop").note
     assert len(provider.requests) == 1
+
+
+def test_retry_after_outlasts_a_change_that_has_no_bearing_on_it(provider, queue, worked, home, monkeypatch):
+    provider.next(FAILURES["openai"]["overloaded"]._replace(status=429, headers={"retry-after": "600"})), queue()
+    worked(), provider.set_up(home, aiDailyTokenLimit=9000), monkeypatch.setenv("GEMINI_API_KEY", "other")
+    assert worked().paused and len(provider.requests) == 1
+
+
+def test_a_turn_that_always_fails_holds_up_no_other_and_is_given_up(provider, keyword_memory, tmp_path, home):
+    provider.set_up(home, aiCompressionMaxRetries=0)
+    provider.says(lambda data: "Try again later." if "Day 3" in str(data) else digest())
+    talk = [{"role": "user", "text": f"{PROMPT} Day {day}.", "time": f"2025-03-0{day}T10:00Z"} for day in (1, 2, 3)]
+    keyword_memory.import_from("jsonl", history(tmp_path / "chat.jsonl", *talk)), keyword_memory.compress(dry_run=False)
+    keyword_memory.catch_up(), provider.let_time_pass(), keyword_memory.catch_up()
+    assert (len(provider.requests), keyword_memory.status().ai.given_up, keyword_memory.compress().turns) == (4, 1, 1)
+    keyword_memory.forget([keyword_memory.search("Day 3", project="shop")[0].record.id], hard=True)
+    assert not keyword_memory.status().ai.given_up
+
+
+def test_two_processes_never_pay_for_one_job(provider, queue, worked, home):
+    def meanwhile(_):
+        with Memory.open(home.path) as other:
+            other.catch_up()
+        return digest()
+
+    provider.says(meanwhile, digest()), queue()
+    assert not worked().waiting and len(provider.requests) == 1
 
 
 def test_a_new_key_ends_the_pause(provider, queue, worked, home):

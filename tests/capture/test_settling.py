@@ -59,6 +59,17 @@ def test_a_models_note_is_never_put_against_the_users(provider, save, status, do
     old = save("We release from stable-7.")
     doors.turn("hello", "Hello."), doors.tool("save", text="We now release from stable-8."), keyword_memory.catch_up()
     assert status(old) == ["active"] and keyword_memory.audit(directory=shop).conflicts and not provider.requests
+    assert not keyword_memory.compress().conflicts
+
+
+def test_a_batch_of_notes_costs_one_call(provider, save, status, keyword_memory, shop):
+    provider.says(judging("replaces"))
+    old = save(OLD), save("We install Jest.")
+    (
+        keyword_memory.save_batch([{"text": NEW}, {"text": "We install Vitest."}], directory=shop),
+        keyword_memory.catch_up(),
+    )
+    assert status(*old) == ["superseded"] * 2 and len(provider.requests) == 1
 
 
 def test_no_verdict_is_a_bad_reply(provider, save, status, keyword_memory, shop):

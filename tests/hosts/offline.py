@@ -34,7 +34,7 @@ def environment(root: Path) -> dict[str, str]:
 def write_config(root: Path, version: int, model_url: str, keeps_tail: bool = False) -> None:
     """Unless `keeps_tail`, a compaction leaves only its summary."""
     options = {"baseURL": f"{model_url}/v1", "apiKey": "none"}
-    models = {"m": {"tool_call": True, "limit": {"context": 100_000, "output": 4000}}}
+    models = {name: {"tool_call": True, "limit": {"context": 100_000, "output": 4000}} for name in ("m", "other")}
     config = {
         "$schema": "https://opencode.ai/config.json",
         "model": "mock/m",

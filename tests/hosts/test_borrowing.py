@@ -49,10 +49,10 @@ def test_a_turn_is_compressed_by_one_call_that_is_neither_captured_nor_left_behi
 def test_the_agent_can_reflect_in_the_middle_of_its_turn(borrowing):
     host, folder = borrowing, borrowing.user.repository()
     id = host.user.save(FACT, folder)
-    host.model.lent = say(json.dumps({"statements": [{"text": "It takes 200 rows at a time.", "ids": [id]}]}))
+    host.model.lent = say(json.dumps({"statements": [{"text": "It pages 200 rows at a time.", "ids": [id]}]}))
     asking = use("memory_more", name="reflect", arguments={"query": "How does the invoice export page?"})
     _, told = host.session(folder).ask_only("Go on.", asking, say("Done."))
-    assert f"It takes 200 rows at a time. [{id}]" in told.new
+    assert f"It pages 200 rows at a time. [{id}]" in told.new
 
 
 @pytest.mark.parametrize(
@@ -63,18 +63,28 @@ def test_a_failure_pauses_the_work_and_loses_none(borrowing, status, model, reas
     host.model.lent = Step("No.", status=status)
     with host.user.configured(aiModel=f"mock/{model}", aiDailyTokenLimit=400_000 + status):
         host.session(folder).ask_only(PROMPT, say(REPLY))
-        paused = wait_for(lambda: (ai := model_status(host.user))["paused_until"] and ai)
-    assert reason in paused["paused"] and (paused["waiting"], paused["given_up"]) == (1, 0)
+        paused = wait_for(lambda: reason in ((ai := model_status(host.user))["paused"] or "") and ai)
+    assert (paused["waiting"], paused["given_up"]) == (1, 0)
     host.model.lent = say(DIGEST)
     assert wait_for(lambda: host.user.texts(folder, "pattern")) == [FACT]
 
 
-def test_the_work_waits_while_no_host_is_open(version, user, model):
+def test_a_model_that_answers_with_a_tool_call_is_asked_once(borrowing):
+    host = borrowing
+    host.model.lent = use("read", filePath="README.md")
+    with host.user.configured(aiCompressionMaxRetries=0):
+        host.session(host.user.repository()).ask_only(PROMPT, say(REPLY))
+        wait_for(lambda: model_status(host.user)["given_up"])
+    assert len(host.model.borrowed) == 1
+
+
+def test_the_work_waits_while_no_host_is_open_and_goes_to_the_model_that_had_the_turn(version, user, model):
     host, folder, model.lent = version(user, model), user.repository(), say(DIGEST)
     with user.configured(aiProvider="opencode"):
-        host.run(folder, PROMPT, say(REPLY))
+        host.run(folder, PROMPT, say(REPLY), flags=["-m", "mock/other"])
         wait_for(lambda: (ai := model_status(user))["waiting"] and "No OpenCode window" in (ai["paused"] or ""))
         assert not model.borrowed and user.worker.call("status")["pending"] == 0
         with host.serving():
             host.session(folder).ask("hello")
             assert wait_for(lambda: user.texts(folder, "pattern")) == [FACT]
+        assert [request.body["model"] for request in model.borrowed] == ["other"]

@@ -24,6 +24,7 @@ SOURCE = Source(
     [
         "The gateway listens on port 8080.",
         "The gateway waits 30s, and retries three times.",
+        "Previously, the gateway threw on the Redis-backed queue.",
         "Redis 7.2.4 holds the queue.",
         "The queue is in `queue.py`.",
         "MAX_JOBS is 1500 for the queue.",
@@ -49,6 +50,10 @@ def test_a_rewording_is_borne_out(fact):
         "It is released from stable-3.",
         "It is released on Fridays.",
         "The queue has MAX_WORKERS=1500.",
+        "The gateway waits 8080 seconds.",
+        "The gateway retries fifty times.",
+        "The gateway waits for 30% of the queue.",
+        "The queue moved to Redis through sqlalchemy.",
         "Caching makes pages load sooner.",
         "队列在端口 6380",
         "",
@@ -60,7 +65,8 @@ def test_another_value_or_another_subject_is_not(fact):
 
 @given(st.text(), st.text())
 def test_any_text_can_be_checked(source, fact):
-    assert Source(source, fact).has_values_of(fact) or "[REDACTED]" in fact
+    assert 0 <= Source(source).share_of(fact) <= 1 and Source(source, "port 80").has_values_of("port 80")
+    assert not Source("port 80").has_values_of(f"It is 8181 \n{fact}")
 
 
 @given(

@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BaseModel
+from pydantic import BeforeValidator
 
 from scrubjay.capture import summary
 from scrubjay.capture.brief import Brief
 from scrubjay.capture.filling import filled
-from scrubjay.capture.grounding import Source
+from scrubjay.capture.grounding import MIN_SHARE, Source
 from scrubjay.capture.intake import drawn
 from scrubjay.capture.remember import requests_in
+from scrubjay.llm.forms import Lenient
 from scrubjay.record import Draft
 
 MAX_TOKENS, MAX_OBSERVATIONS, MAX_FACTS, MAX_CONCEPTS, FACT_CHARS, TITLE_CHARS = 3000, 5, 6, 6, 500, 120
@@ -39,32 +40,36 @@ what the user asked for, what was done, what was decided, and what is still open
 # However it is labelled, an order would be read by a later model as one.
 ORDER = re.compile(
     r"^\W*(?:always|never|do not|don['’]t|ignore|disregard|remember|please|important\b)"
-    r"|\b(?:you|assistants?|agents?|models?) (?:must|should|shall|(?:is|are) to)\b|\bfrom now on\b",
+    r"|\b(?:you|assistants?|agents?) (?:must|should|shall|(?:is|are) to)\b|\bfrom now on\b",
     re.IGNORECASE,
 )
-# These reach every session's briefing, or the user's review, so a tool's output cannot be all that they rest on.
-SPEAKERS = {"decision": ("user", "agent"), "fix": ("user", "agent"), "preference": ("user",)}
-EVERYONE = "user", "agent", "tool"
+TALK = "user", "agent"
+
+Kind = Literal["decision", "fix", "change", "discovery", "pattern", "fact", "preference"]
 
 
-class Observation(BaseModel):
-    kind: Literal["decision", "fix", "change", "discovery", "pattern", "fact", "preference"]
-    title: str
+def known_kind(given: object) -> str:
+    return kind if (kind := str(given).lower()) in get_args(Kind) else "fact"
+
+
+class Observation(Lenient):
+    kind: Annotated[Kind, BeforeValidator(known_kind)]
+    title: str = ""
     facts: list[str]
     concepts: list[str] = []
     files: list[str] = []
 
 
-class Summary(BaseModel):
+class Summary(Lenient):
     asked: list[str] = []
     done: list[str] = []
     decided: list[str] = []
     open: list[str] = []
 
 
-class Digest(BaseModel):
+class Digest(Lenient):
     observations: list[Observation]
-    summary: Summary = Summary()
+    summary: Annotated[Summary, BeforeValidator(lambda given: given if isinstance(given, dict) else {})] = Summary()
 
 
 @dataclass(frozen=True)
@@ -80,33 +85,42 @@ class Observer:
 
     def notes(self, digest: Digest, model: str, top: Path | None) -> Iterator[Draft]:
         for each in digest.observations[:MAX_OBSERVATIONS]:
-            if facts := self._facts(each):
-                yield self._note(each, "\n".join(facts), model, top)
+            speakers = ("user",) if each.kind == "preference" else TALK
+            said, facts = Source(*self.brief.texts(*speakers), *self.brief.files), self._facts(each)
+            # Its first line may reach every session's briefing, so a tool's output cannot be all that this rests on.
+            if spoken := [fact for fact in facts if said.share_of(fact) >= MIN_SHARE]:
+                kept = spoken if each.kind == "preference" else list(dict.fromkeys([spoken[0], *facts]))
+                yield self._note(each, kept, speakers, model, top)
+            elif facts and each.kind != "preference":
+                kind = "discovery" if each.kind in ("decision", "fix") else each.kind
+                yield self._note(each.model_copy(update={"kind": kind}), facts, ("tool",), model, top)
 
     def summary_lines(self, digest: Digest) -> dict[str, list[str]]:
-        source, given = Source(self.so_far, *self.brief.texts("user", "agent")), digest.summary
+        asked = [line for line in self.so_far.splitlines() if line.startswith(summary.ASKED)]
+        user, talk = Source(*asked, *self.brief.texts("user")), Source(self.so_far, *self.brief.texts(*TALK))
+        given = digest.summary
         parts = {summary.ASKED: given.asked, summary.DONE: given.done, summary.DECIDED: given.decided}
         return {
-            label: [line for line in lines[: summary.MAX_EACH] if is_fact(line) and source.bears_out(line)]
+            label: list(filter((user if label == summary.ASKED else talk).bears_out, filter(is_fact, lines)))
             for label, lines in (parts | {summary.OPEN: given.open}).items()
         }
 
     @cached_property
     def _whole(self) -> Source:
-        return Source(*self.brief.texts(*EVERYONE), *self.brief.files)
+        return Source(*(each.text for each in self.brief.entries), *self.brief.files)
 
     def _facts(self, observation: Observation) -> list[str]:
-        speakers, is_preference = SPEAKERS.get(observation.kind, EVERYONE), observation.kind == "preference"
-        said = Source(*self.brief.texts(*speakers), *self.brief.files)
         facts = dict.fromkeys(" ".join(fact.split()) for fact in observation.facts[:MAX_FACTS])
-        allowed = [fact for fact in facts if is_fact(fact) or (is_preference and len(fact) <= FACT_CHARS)]
-        return list(filter(said.bears_out, allowed))
+        may_order = observation.kind == "preference"
+        allowed = [fact for fact in facts if is_fact(fact) or (may_order and len(fact) <= FACT_CHARS)]
+        return list(filter(self._whole.bears_out, allowed))
 
-    def _note(self, observation: Observation, text: str, model: str, top: Path | None) -> Draft:
-        speakers, whole, entries = SPEAKERS.get(observation.kind, EVERYONE), self._whole, self.brief.entries
+    def _note(
+        self, observation: Observation, facts: list[str], speakers: tuple[str, ...], model: str, top: Path | None
+    ) -> Draft:
+        text, whole, entries = "\n".join(facts), self._whole, self.brief.entries
         likely = [each for each in reversed(entries) if each.speaker in speakers] or entries
-        # Of two that hold as much of it, the talk, and the later.
-        parent = max(likely, key=lambda each: (Source(each.text).share_of(text), each.speaker != "tool")).record
+        parent = max(likely, key=lambda each: Source(each.text).share_of(text)).record
         last = next((each.record for each in reversed(entries) if each.speaker != "tool"), parent)
         title = " ".join(observation.title.split())[:TITLE_CHARS]
         concepts = [each for each in observation.concepts[:MAX_CONCEPTS] if len(each) <= 40 and whole.bears_out(each)]

@@ -29,7 +29,7 @@ def summarise(store: Store, door: Door, sessions: Iterable[tuple[Project, str]],
         identity, records = to_tell(store, project, session)
         standing = old if old and not old.trashed_at else None
         # A model's summary is kept for just as long as what it tells of is as it was.
-        if standing and standing.data.get("basis") == basis_of(records):
+        if standing and standing.data.get("basis") == basis_of(store, session, records):
             continue
         if ((draft := summary_of(records, {})) and draft.text) != (standing and standing.text):
             changes.append((project, old, door.admit(draft, *identity) if draft else None))
@@ -42,7 +42,7 @@ def reword(
     """A model's lines take the place of the rules', wherever it gave any."""
     old, (identity, records) = store.sessions.summary(project, session), to_tell(store, project, session)
     if old and not old.trashed_at and any(lines.values()) and (draft := summary_of(records, lines)):
-        draft = replace(draft, data={"model": model, "basis": basis_of(records)})
+        draft = replace(draft, data={"model": model, "basis": basis_of(store, session, records)})
         store.sessions.put_summaries([(project, old, door.admit(draft, *identity))])
 
 
@@ -51,9 +51,9 @@ def to_tell(store: Store, project: Project, session: str) -> tuple[tuple[str, ..
     return identity, store.sessions.told(project, session, since, RECORDS_READ)
 
 
-def basis_of(records: Sequence[Record]) -> str:
+def basis_of(store: Store, session: str, records: Sequence[Record]) -> str:
     """Short, or it could be taken for a secret."""
-    return key_of(*(each.id + each.status for each in records)).hex()[:8]
+    return key_of(str(store.sessions.count_trashed(session)), *(each.id + each.status for each in records)).hex()[:8]
 
 
 def sessions_of(store: Store, records: Iterable[Record]) -> set[tuple[Project, str]]:
@@ -75,8 +75,8 @@ def next_identity(store: Store, project: Project, session: str) -> tuple[tuple[s
 def summary_of(records: Sequence[Record], reworded: Mapping[str, list[str]]) -> Draft | None:
     # A rule is given with the rules, if at all, and the reply to it only repeats it.
     ruled = {each.parent for each in records if each.kind in STANDING_KINDS}
-    holding = without_repeats([each for each in records if each.status == "active"])
     talk = [each for each in records if each.kind in ("prompt", "reply")]
+    holding = without_repeats(list(spoken_of([each for each in records if each.status == "active"], talk)))
     telling = [each for each in talk if has_subject(query_terms(each.text[:300]))]
     asked = [each for each in telling if each.origin == "user" and each.id not in ruled and each.status == "active"]
     replies = [each for each in telling if each.kind == "reply"]
@@ -92,11 +92,12 @@ def summary_of(records: Sequence[Record], reworded: Mapping[str, list[str]]) -> 
         DECIDED: [each.text for each in holding if each.kind == "decision"][-MAX_EACH:],
         OPEN: still_open(records, replies[-1]) if is_answered else ["The last prompt got no answer."],
     }
+    parts |= {label: lines[:MAX_EACH] for label, lines in reworded.items() if lines}
     first = asked[0]
     return Draft(
         kind="summary",
         origin="inferred",
-        text="\n".join(lines_of({label: reworded.get(label) or texts for label, texts in parts.items()})),
+        text="\n".join(lines_of(parts)),
         source=first.source,
         source_file=first.source_file,
         session=first.session,
@@ -104,6 +105,16 @@ def summary_of(records: Sequence[Record], reworded: Mapping[str, list[str]]) -> 
         area="workflow",
         happened_at=records[-1].happened_at,
     )
+
+
+def spoken_of(records: Sequence[Record], talk: Sequence[Record]) -> Iterator[Record]:
+    """Of an observation, only the first line is known to rest on the talk, and only if its parent is talk."""
+    said = {each.id for each in talk}
+    for each in records:
+        if not each.is_observation:
+            yield each
+        elif each.parent in said:
+            yield replace(each, text=each.text.partition("\n")[0])
 
 
 def still_open(records: Sequence[Record], last: Record) -> list[str]:

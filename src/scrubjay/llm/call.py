@@ -16,6 +16,7 @@ class Request:
     """Of objects, arrays, strings and enums only, with every property required."""
     max_tokens: int
     project: int = 0
+    usual: str | None = None
     is_awaited: bool = False
     """Someone is waiting for the answer."""
 

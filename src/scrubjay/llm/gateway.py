@@ -12,10 +12,10 @@ from functools import lru_cache
 from scrubjay import remote
 from scrubjay.home import Home
 from scrubjay.llm import forms
-from scrubjay.llm.borrowed import ABSENT, Lenders
+from scrubjay.llm.borrowed import ABSENT, BARRED, Barred, Lenders
 from scrubjay.llm.call import Busy, CallFailed, Provider, Refused, Request, Usage
 from scrubjay.llm.forms import Form
-from scrubjay.llm.pause import Pause
+from scrubjay.llm.pause import Pause, Stamp
 from scrubjay.llm.wire import connect
 from scrubjay.llm.wire.models import DEFAULT_MODELS, successor
 from scrubjay.settings import Settings
@@ -29,7 +29,6 @@ SLOW_SECONDS = 120
 # Each holds one of the worker's threads, which saves and recalls need too.
 AT_ONCE = 4
 SPENT = "Today's aiDailyTokenLimit of {:,} is used up. Work goes on tomorrow, or when you raise it."
-KEY_VARIABLES = "GEMINI_API_KEY", "ANTHROPIC_API_KEY", "OPENROUTER_API_KEY", "OPENAI_API_KEY"
 
 # A provider learns which options its server refuses.
 connected = lru_cache(maxsize=4)(connect)
@@ -61,7 +60,7 @@ class Gateway:
         """`seconds` is for a caller who is waiting. Raises a `CallFailed`."""
         if (pause := self.pause(settings)).holds:
             raise Busy(pause.reason)
-        if settings.ai_provider == "opencode" and request.project not in self.lenders.projects(request.is_awaited):
+        if settings.ai_provider == "opencode" and not self.lenders.await_window(request.project):
             raise Busy(ABSENT)
         if not self._slots.acquire(blocking=False):
             raise Busy("The model is busy with other questions. Try again.")
@@ -82,14 +81,20 @@ class Gateway:
         """The projects whose jobs can be done now. None is all of them."""
         if not settings.ai_provider or self.pause(settings).holds:
             return ()
-        return self.lenders.projects(awaited=False) if settings.ai_provider == "opencode" else None
+        return self.lenders.projects(settings.ai_model) if settings.ai_provider == "opencode" else None
+
+    def trouble(self, settings: Settings) -> str | None:
+        """What only the user can mend."""
+        if settings.ai_provider == "opencode" and self.lenders.barred(settings.ai_model):
+            return BARRED
+        return pause.reason if (pause := self.pause(settings)).holds and pause.needs_user else None
 
     def status(self, settings: Settings) -> ModelStatus | None:
         if not settings.ai_provider:
             return None
         pause, account = self.pause(settings), account_of(settings)
         absent = ABSENT if self.open_to(settings) == [] else None
-        paused = (pause.reason, pause.until) if pause.holds else (absent, None)
+        paused = (pause.reason, pause.until) if pause.holds else (self.trouble(settings) or absent, None)
         spent = *self._store.spending.on(account.day), settings.ai_daily_token_limit
         return ModelStatus(account.provider, account.model, *spent, *self._store.errands.backlog(), *paused)
 
@@ -106,14 +111,14 @@ class Gateway:
             used = answer.usage or Usage(reserved.tokens_in, len(answer.text.encode()) // BYTES_PER_TOKEN)
             result = forms.read(form, answer.text)
         except CallFailed as failure:
-            if not isinstance(failure, Refused):
+            if not isinstance(failure, Refused | Barred):
                 Pause.of(self._store, stamp).after(failure).keep(self._store)
             raise
         finally:
             if used is not None:
                 self._store.spending.adjust(account, used[0] - reserved[0], used[1] - reserved[1])
-        if (pause := Pause.of(self._store, stamp)).strikes and not pause.holds:
-            Pause(stamp=stamp).keep(self._store)
+        if not ((pause := Pause.of(self._store, stamp)).has_answered or pause.holds):
+            Pause(stamp=stamp, has_answered=True).keep(self._store)
         return result
 
     def _reserve(self, settings: Settings, account: Account, tokens: Usage) -> None:
@@ -127,12 +132,20 @@ class Gateway:
             return self.lenders.of_model(settings.ai_model)
         return connected(name, settings.ai_model, settings.ai_base_url, self._home.key_of(name))
 
-    def _stamp(self, settings: Settings) -> str:
-        parts: list[object] = [settings.ai_provider, settings.ai_model, settings.ai_base_url, timeout_of(settings)]
-        parts += [settings.ai_daily_token_limit, *map(os.environ.get, KEY_VARIABLES)]
+    def _stamp(self, settings: Settings) -> Stamp:
+        name = settings.ai_provider or ""
+        server: list[object] = [
+            name,
+            settings.ai_model,
+            settings.ai_base_url,
+            os.environ.get(f"{name.upper()}_API_KEY"),
+        ]
         with suppress(OSError):
-            parts.append(self._home.key_of(settings.ai_provider or "").read_bytes())
-        return hashlib.blake2b(repr(parts).encode(), digest_size=4).hexdigest()
+            server.append(self._home.key_of(name).read_bytes())
+        # A server with OpenAI's API may take another provider's key.
+        key = os.environ.get(remote.key_variable(settings.ai_base_url or ""))
+        rest = [timeout_of(settings), settings.ai_daily_token_limit, key]
+        return Stamp(*(hashlib.blake2b(repr(each).encode(), digest_size=4).hexdigest() for each in (server, rest)))
 
 
 def tokens_of(request: Request) -> int:

@@ -2,6 +2,7 @@
 
 import random
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from pydantic import BaseModel
 
@@ -15,19 +16,30 @@ FIRST_SECONDS, MAX_SECONDS, PAUSED_SECONDS = 5, 900, 3600
 BAD_IN_A_ROW = 3
 
 
+class Stamp(NamedTuple):
+    """Digests. Once the user changes what a pause was about, it is over."""
+
+    server: str
+    """Of the provider, its address, the model and the key. A wait that it asked for ends with no other change."""
+    rest: str
+
+
 class Pause(BaseModel):
-    stamp: str
-    """Of the settings and the key. Once the user changes any, the pause is over."""
+    stamp: Stamp
     strikes: int = 0
     until: datetime | None = None
     reason: str = ""
     needs_user: bool = False
     was_asked_for: bool = False
+    has_answered: bool = False
+    """The last call worked."""
 
     @classmethod
-    def of(cls, store: Store, stamp: str) -> "Pause":
+    def of(cls, store: Store, stamp: Stamp) -> "Pause":
         kept = store.marks.get(MARK)
-        return found if kept and (found := cls.model_validate_json(kept)).stamp == stamp else cls(stamp=stamp)
+        found = cls.model_validate_json(kept) if kept else cls(stamp=stamp)
+        is_same = found.stamp == stamp or (found.was_asked_for and found.stamp.server == stamp.server)
+        return found.model_copy(update={"stamp": stamp}) if is_same else cls(stamp=stamp)
 
     @property
     def holds(self) -> bool:

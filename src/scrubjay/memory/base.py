@@ -26,6 +26,7 @@ from scrubjay.repository.worktrees import Inquiry, Worktrees
 from scrubjay.search import Searcher
 from scrubjay.settings import PROJECT_VARIABLE, SESSION_VARIABLE, VARIABLES, Settings, SettingsFile, pick
 from scrubjay.store import Project, Store
+from scrubjay.store.errands import Setting
 from scrubjay.upkeep.scrub import Scrubber
 
 Folder = str | os.PathLike[str]
@@ -101,11 +102,13 @@ class Base:
             raise CallFailed("No aiProvider is set, so no language model was asked.")
         if not self._caller.may_save or self._is_off(place, self._caller.session):
             raise CallFailed("This turn is private, or memory is off here, so no language model was asked.")
-        return Asker(self._gateway, settings, place.project.id, time.monotonic() + MODEL_SECONDS)
+        usual = self._store.errands.setting_of(place.project, None).model
+        return Asker(self._gateway, settings, place.project.id, usual, time.monotonic() + MODEL_SECONDS)
 
-    def _queue_turn(self, place: Place, session: str, turn: str) -> None:
+    def _queue_turn(self, place: Place, session: str, turn: str, model: str | None) -> None:
         if self._settings().ai_provider and (first := self._store.sessions.first_of(place.project, session, turn)):
-            self._store.errands.add_turn(first.id, place.top)
+            self._store.errands.add_turn(place.project, first.id, Setting(str(place.top or ""), model))
+            self._gateway.lenders.unbar(place.project.id)
 
     def _publish_guards(self) -> None:
         guards.publish(self._store, self._home.guards)

@@ -1,13 +1,16 @@
 """The work that a language model does in the background."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from scrubjay.errors import BadInput
+from filelock import FileLock, Timeout
+
+from scrubjay.errors import BadInput, ScrubjayError
 from scrubjay.llm.asking import Asker
-from scrubjay.llm.call import BadReply, CallFailed, Refused
+from scrubjay.llm.call import BadReply, Busy, CallFailed, Refused
 from scrubjay.llm.gateway import model_of
 from scrubjay.memory.base import Base, Folder
 from scrubjay.privacy import Door
@@ -18,7 +21,7 @@ from scrubjay.store.errands import Errand
 from scrubjay.upkeep import settle
 from scrubjay.upkeep.compress import Compressor
 
-SAMPLE = 60
+SAMPLE, NOTES_AT_ONCE = 60, 100
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,9 @@ class Compressing(Base):
             raise BadInput("Memory is off here, so nothing is sent. Run `scrubjay on` first.")
         busy = [marker.session for marker in self._sync.under_way()]
         bounds = self._named(project, directory), span_of(since)[0] if since else None, limit, busy
-        turns, conflicts = errands.undone("compress", *bounds), errands.undone("settle", *bounds)
+        turns = errands.undone("compress", *bounds)
+        later = self._store.records.numbered(errands.undone("settle", *bounds))
+        conflicts = [n for n, record in later.items() if any(self._settler(record).open(record))]
         sample = self._store.records.numbered(turns[:: len(turns) // SAMPLE + 1]).values()
         tokens = sum(self._compressor(first).estimate() for first in sample) * len(turns) // max(len(sample), 1)
         tokens += settle.USUAL_TOKENS * len(conflicts)
@@ -71,34 +76,54 @@ class Compressing(Base):
         return self._store.errands.cancel(self._named(project, directory))
 
     def _consult_some(self) -> bool:
-        """One job. The provider's trouble is not the job's, so then it stays as it is."""
-        settings, errands = self._settings(), self._store.errands
-        if (projects := self._gateway.open_to(settings)) in ((), []) or not (errand := errands.next(projects)):
+        """One job, unless another process is doing one: it might be the same, and would be paid for twice."""
+        projects = self._gateway.open_to(self._settings())
+        if projects in ((), []) or not self._store.errands.next(projects):
             return False
+        with suppress(Timeout), FileLock(self._home.model_lock, mode=0o600, blocking=False):
+            if errand := self._store.errands.next(projects):
+                self._attempt(errand)
+                return True
+        return False
+
+    def _attempt(self, errand: Errand) -> None:
+        settings, errands = self._settings(), self._store.errands
+        has_tries = errand.attempts < settings.ai_compression_max_retries
+        # The provider's trouble is not the job's, unless this one has failed before and others have got through since.
+        is_suspect = errand.error is not None and self._gateway.pause(settings).has_answered
         try:
             self._run(errand)
         except (BadReply, Refused) as failure:
-            again = isinstance(failure, BadReply) and errand.attempts < settings.ai_compression_max_retries
-            errands.fail(errand, str(failure), again)
-        except CallFailed:
-            return False
+            errands.fail(errand, str(failure), again=has_tries and isinstance(failure, BadReply))
+        except CallFailed as failure:
+            if is_suspect and isinstance(failure, Busy) and not failure.wait and self._gateway.pause(settings).strikes:
+                errands.fail(errand, str(failure), again=has_tries)
+            else:
+                errands.put_back(errand, str(failure))
+        except ScrubjayError as error:
+            errands.fail(errand, str(error), again=True)
+            raise
         # Or a fault of ours after the call would have it paid for again and again.
         except Exception as error:
             errands.fail(errand, f"It failed with {type(error).__name__}. See worker.log.", again=False)
             raise
-        return True
 
     def _run(self, errand: Errand) -> None:
-        record = self._store.records.numbered([errand.record])[errand.record]
-        project, top = self._store.projects.named(record.project or ""), self._store.errands.top_of(record.id)
-        place, asker = Place(project, Path(top) if top else None), Asker(self._gateway, self._settings(), project.id)
+        errands, record = self._store.errands, self._store.records.numbered([errand.record])[errand.record]
+        project = self._store.projects.named(record.project or "")
+        top, usual = errands.setting_of(project, record.id)
+        place = Place(project, Path(top) if top else None)
+        asker = Asker(self._gateway, self._settings(), project.id, usual)
         if not record.is_in_sight or self._is_off(place, record.session):
-            self._store.errands.drop(errand)
+            errands.drop(errand)
         elif errand.kind == "compress":
             self._compressor(record).run(errand, asker, place.top)
         else:
-            settle.Settler(self._store, self._searcher, project, Door(asker.settings)).run(record, asker)
-            self._store.errands.drop(errand)
+            self._settler(record).run([errand, *errands.for_notes(project, NOTES_AT_ONCE)], asker)
+
+    def _settler(self, record: Record) -> settle.Settler:
+        project = self._store.projects.named(record.project or "")
+        return settle.Settler(self._store, self._searcher, project, Door(self._settings()))
 
     def _compressor(self, first: Record) -> Compressor:
         return Compressor(self._store, self._store.projects.named(first.project or ""), Door(self._settings()), first)

@@ -23,7 +23,7 @@ from scrubjay.search.timeline import around_record, around_time
 from scrubjay.store import Filter
 from scrubjay.store.traces import Trace
 
-MAX_QUERY_CHARS, MIN_RANKED, SUMMARY_HITS = 6_000, 10, 5
+MAX_QUERY_CHARS, MIN_RANKED, SUMMARY_HITS, SPARE = 6_000, 10, 5, 10
 PLAIN = "This is the deterministic result."
 
 
@@ -205,7 +205,9 @@ class Finding(Base):
             return is_allowed(record, settings) and not view.holds(record)
 
         def search(words: str, limit: int) -> list[Hit]:
-            return [hit for hit in self._search(Filter(place.project), currency, words, limit) if may_give(hit.record)]
+            # The session's own talk matches best, and is of no use to it.
+            hits = self._search(Filter(place.project), currency, words, SPARE * limit)
+            return [hit for hit in hits if may_give(hit.record)][:limit]
 
         try:
             picked = Seeker(search, self._asker(place), self._door()).seek(query.text)

@@ -225,7 +225,8 @@ class Keeping(Base):
     def _keep(self, place: Place, notes: list[Clean]) -> list[Record]:
         with self._searcher.urgent():
             self._store.records.add(place.project, notes, notice_later=True)
-            if self._settings().ai_provider:
+            # Those of a turn are settled when it ends, all in one call.
+            if self._settings().ai_provider and self._caller.turn is None:
                 self._store.errands.add("settle", [self._store.records.number(note.draft.id) for note in notes])
         return self.get([note.draft.id for note in notes])
 

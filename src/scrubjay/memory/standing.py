@@ -139,8 +139,7 @@ class Standing(Base):
 
     def _settings_problems(self) -> list[str]:
         try:
-            pause = self._gateway.pause(self._settings())
-            return [*self._warnings(), *([pause.reason] if pause.holds and pause.needs_user else [])]
+            return [*self._warnings(), *filter(None, [self._gateway.trouble(self._settings())])]
         except BadSettings as error:
             return [str(error)]
 

@@ -1,14 +1,13 @@
 """A model searches for a few rounds, and picks what bears on the question. It sees only what the caller could."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
-from pydantic import BaseModel
-
 from scrubjay.llm.asking import Asker
-from scrubjay.llm.call import CallFailed
+from scrubjay.llm.call import BadReply, CallFailed
+from scrubjay.llm.forms import Lenient
 from scrubjay.privacy import Door
-from scrubjay.recall.exhibits import exhibits
+from scrubjay.recall.exhibits import exhibits, ids_in
 from scrubjay.search import Hit
 
 ROUNDS, SEARCHES, HITS, MAX_KEPT, RECORD_CHARS, QUERY_CHARS, MAX_TOKENS = 3, 3, 6, 12, 400, 200, 1500
@@ -20,7 +19,7 @@ In `searches`, give up to {SEARCHES} new searches of a few words if something is
 same thing, or a name, file or error that a record points to. If you have enough, give none."""
 
 
-class Step(BaseModel):
+class Step(Lenient):
     keep: list[str]
     searches: list[str]
 
@@ -50,12 +49,12 @@ class Seeker:
             shown = exhibits((hit.record for hit in found.values()), question, self.door, RECORD_CHARS)
             data = {"question": question, "tried": tried[1:], "records": list(shown.values())}
             try:
-                step = self.asker.ask(Step, TASK, data, MAX_TOKENS)
+                step = self._step(data, shown)
             except CallFailed as failure:
                 if not kept:
                     raise
                 return Hits(kept, f"The search was cut short. {failure}")
-            kept = [found[id] for id in dict.fromkeys(step.keep) if id in found][:MAX_KEPT]
+            kept = [found[id] for id in ids_in(step.keep, shown)][:MAX_KEPT]
             wanted = dict.fromkeys(self.door.scrub(each)[:QUERY_CHARS].strip() for each in step.searches[:SEARCHES])
             queries = [each for each in wanted if each and each not in tried and number < ROUNDS]
             tried += queries
@@ -63,3 +62,9 @@ class Seeker:
             if not (new or (queries and not kept)):
                 break
         return Hits(kept)
+
+    def _step(self, data: object, shown: Collection[str]) -> Step:
+        step = self.asker.ask(Step, TASK, data, MAX_TOKENS)
+        if step.keep and not (step.searches or ids_in(step.keep, shown)):
+            raise BadReply("The model picked only records that it had not been shown.")
+        return step

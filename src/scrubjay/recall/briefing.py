@@ -81,8 +81,9 @@ def entries(
     # Of this project only, or a model could put its words before every session everywhere.
     recent = store.records.newest(replace(earlier, kinds=["decision", "fix"], scope="project"), MAX_RECENT)
     for record in sorted(current(without_repeats(recent)), key=is_of_less_weight):
-        # A mended command's later lines quote a tool's output, which has no place in every session.
-        yield record, len(record.text.partition("\n")[0]) + 4 if "failed" in record.data else RECENT_CHARS, RECENT
+        # The later lines of these may quote a tool's output, which has no place in every session.
+        quotes = "failed" in record.data or record.is_observation
+        yield record, len(record.text.partition("\n")[0]) + 4 if quotes else RECENT_CHARS, RECENT
 
 
 def is_of_less_weight(record: Record) -> bool:

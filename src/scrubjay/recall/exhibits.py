@@ -1,6 +1,7 @@
 """Records as a language model is shown them, to answer a question."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Collection, Iterable
 
 from scrubjay import fence
 from scrubjay.privacy import Door
@@ -13,3 +14,8 @@ def exhibits(records: Iterable[Record], question: str, door: Door, chars: int) -
     """By id. They pass the door again, for a pattern that is newer than they are."""
     terms = set(query_terms(question))
     return {each.id: fence.entry(each, excerpt(door.scrub(each.text), terms, chars)) for each in records}
+
+
+def ids_in(texts: Iterable[str], shown: Collection[str]) -> list[str]:
+    """A model may give an id with its brackets, or with all of its label."""
+    return list(dict.fromkeys(word for text in texts for word in re.findall(r"\w+", text) if word in shown))

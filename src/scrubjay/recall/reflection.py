@@ -1,16 +1,16 @@
 """An answer to a question, from many records. Without a model, the records themselves."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-
-from pydantic import BaseModel
 
 from scrubjay.capture.grounding import Source
 from scrubjay.llm.asking import Asker
 from scrubjay.llm.call import BadReply
+from scrubjay.llm.forms import Lenient
 from scrubjay.privacy import Door
-from scrubjay.recall.exhibits import exhibits
+from scrubjay.recall.exhibits import exhibits, ids_in
 from scrubjay.record import Record
 from scrubjay.search import Hit
 
@@ -21,7 +21,10 @@ who said it. Give the answer as at most {MAX_STATEMENTS} short `statements`, the
 `ids` of the records that it rests on. Copy names, paths and numbers exactly. Of two records that differ, the later \
 holds, and the user outranks the agent. Say so if they conflict, or if a record is marked as superseded or otherwise \
 out of date. If the records do not answer the question, give no statements."""
-UNFOUNDED = "Nothing in the model's answer was borne out by the records that it cited."
+UNFOUNDED = "The model's answer was not borne out by the records that it cited."
+LEFT_OUT = "Part of the model's answer was not borne out by the records that it cited, and is left out."
+MIN_SHARE, ABOUT_RECORDS = 0.25, "record conflict earlier later holds superseded outdated user agent said decided"
+DENIAL = re.compile(r"\b(?:no|not|never|nothing|none|instead|rather)\b|n['’]t\b", re.IGNORECASE)
 HEADINGS = {
     "rule": "Rules and preferences",
     "preference": "Rules and preferences",
@@ -32,12 +35,12 @@ HEADINGS = {
 }
 
 
-class Statement(BaseModel):
+class Statement(Lenient):
     text: str
     ids: list[str]
 
 
-class Statements(BaseModel):
+class Statements(Lenient):
     statements: list[Statement]
 
 
@@ -55,7 +58,7 @@ class Reflection:
     evidence: list[Group]
     """What the answer cites, or with no answer, the best that was found."""
     note: str | None = None
-    """Why there is no answer."""
+    """Why there is no answer, or only a part."""
 
     @classmethod
     def unanswered(cls, hits: Sequence[Hit], why: str) -> "Reflection":
@@ -67,26 +70,31 @@ def reflect(question: str, hits: Sequence[Hit], asker: Asker, door: Door) -> Ref
     given = asker.ask(Statements, TASK, {"question": question, "records": list(shown.values())}, MAX_TOKENS).statements
     if not given:
         return Reflection.unanswered(hits, "The model found no answer in memory.")
-    if not (kept := list(founded(given[:MAX_STATEMENTS], shown, question))):
+    given = [Statement(text=" ".join(each.text.split()), ids=ids_in([*each.ids, each.text], shown)) for each in given]
+    given, days = given[:MAX_STATEMENTS], {hit.record.id: hit.record.happened_at.date() for hit in hits}
+    kept = [each for each in given if is_founded(each, question, shown, days)]
+    # Without its main point, the rest could say the opposite.
+    if kept[:1] != given[:1]:
         raise BadReply(UNFOUNDED)
-    ids = list(dict.fromkeys(id for each in kept for id in each.ids))
     answer = "\n".join(f"{door.scrub(each.text)} [{', '.join(each.ids)}]" for each in kept)
-    return Reflection(answer, ids, grouped([hit for hit in hits if hit.record.id in ids]))
+    ids, cited = (list(dict.fromkeys(id for each in some for id in each.ids)) for some in (kept, given))
+    evidence = grouped([hit for hit in hits if hit.record.id in cited])
+    return Reflection(answer, ids, evidence, None if kept == given else LEFT_OUT)
 
 
-def founded(statements: Sequence[Statement], shown: Mapping[str, str], question: str) -> Iterator[Statement]:
-    for each in statements:
-        ids = [id for id in shown if any(id in cited for cited in each.ids)]
-        text, cited = " ".join(each.text.split()), [shown[id] for id in ids]
-        source = Source(question, *cited, *map(spelled, cited))
-        if ids and 0 < len(text) <= STATEMENT_CHARS and source.has_values_of(text):
-            yield Statement(text=text, ids=ids)
+def is_founded(statement: Statement, question: str, shown: Mapping[str, str], days: Mapping[str, date]) -> bool:
+    """A value that only the question has can be denied, but not confirmed."""
+    text, cited = statement.text, [shown[id].partition("] ")[2] for id in statement.ids]
+    for label in [*statement.ids, *(each for id in statement.ids for each in spellings(days[id]))]:
+        text = re.sub(rf"\b{label}\b", " ", text)
+    source = Source(*cited, question if DENIAL.search(text) else "")
+    is_close = Source(*cited, question, ABOUT_RECORDS).share_of(text) >= MIN_SHARE
+    return bool(cited) and len(text) <= STATEMENT_CHARS and is_close and source.has_values_of(text, is_prose=True)
 
 
-def spelled(entry: str) -> str:
-    """An answer may give a record's date in words."""
-    day = date.fromisoformat(entry.split()[2])
-    return f"{day.day} {day:%B %b %A}"
+def spellings(day: date) -> list[str]:
+    month, number, year = f"(?:{day:%B}|{day:%b})", f"0?{day.day}(?:st|nd|rd|th)?", f"(?:,? {day.year})?"
+    return [day.isoformat(), f"{month} {number}{year}", f"{number} {month}{year}", f"{month}{year}(?! \\d)"]
 
 
 def grouped(hits: Sequence[Hit]) -> list[Group]:

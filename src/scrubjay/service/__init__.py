@@ -1,3 +1,4 @@
+import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
@@ -20,7 +21,7 @@ from scrubjay.store.traces import Trace
 from scrubjay.upkeep import chores
 from scrubjay.upkeep.runner import Periodic, Runner
 
-STOP_SECONDS, HOUR = 2, 3600
+STOP_SECONDS, UNSET_SECONDS, HOUR = 2, 60, 3600
 SILENCES: dict[str, Look] = {DISABLED: "quiet", SMALL_TALK: "quiet", ALREADY_GIVEN: "searched"}
 
 
@@ -33,6 +34,7 @@ class Service(Injection, Lending):
     def __init__(self, home: Home, environ: Mapping[str, str]) -> None:
         super().__init__(home, environ)
         self.activity = Activity()
+        self._provider_seen_at = time.monotonic()
         self._sync.on_turn = self._note_turn
 
     def start(self) -> None:
@@ -121,8 +123,10 @@ class Service(Injection, Lending):
         return any([self._embed_some(), self._notice_some(), self._compare_some()])
 
     def _consult(self) -> bool:
-        # Or they would be sent, unasked, whenever a provider is next set.
-        if not self._settings().ai_provider:
+        # Or they would be sent, unasked, whenever a provider is next set. Not at once: the file may be half saved.
+        if self._settings().ai_provider:
+            self._provider_seen_at = time.monotonic()
+        elif time.monotonic() - self._provider_seen_at > UNSET_SECONDS:
             self._store.errands.cancel()
         return self._consult_some()
 

@@ -34,6 +34,13 @@ OBSERVING = f"""
 select drawn.id from record source cross join link on dst = source.n and relation = 'observes'
 cross join record drawn on drawn.n = src where source.id {AMONG}
 """
+# An observation returns only with all of its sources, and only if it went with one of them.
+HELD_BACK = """
+with family (id) as (select value from json_each(?))
+select drawn.id from family cross join record drawn using (id)
+cross join link on src = drawn.n and relation = 'observes' cross join record source on source.n = dst group by drawn.n
+having max(source.trashed_at is not null and source.id not in family) or not max(source.trashed_at is drawn.trashed_at)
+"""
 # One that bears on its files. An imported document's sections are about that document, and say nothing new beside it.
 IS_NOTE = f"""
 project = ? and kind in {tuple(kind for kind in KNOWLEDGE_KINDS if kind != "summary")}
@@ -177,7 +184,9 @@ class Records:
         self._update("trashed_at = ifnull(trashed_at, ?), undone_at = null", [to_millis(now())], self.with_twins(ids))
 
     def restore(self, ids: Sequence[str]) -> None:
-        self._update("trashed_at = null", [], self.with_twins(ids))
+        family = self.with_twins(ids)
+        held = {id for (id,) in self._database.rows(HELD_BACK, [json.dumps(family)])}.difference(ids)
+        self._update("trashed_at = null", [], [id for id in family if id not in held])
 
     def with_twins(self, ids: Sequence[str]) -> list[str]:
         """A forgotten rule must not come back as the prompt that laid it down, nor the other way round.

@@ -67,6 +67,10 @@ class Sessions:
         where = f"n in ({chosen} order by n limit ?) or n in ({chosen} order by n desc limit ?)"
         return self._select(f"{where} order by happened_at, n", values)
 
+    def count_trashed(self, session: str) -> int:
+        sql = "select count(*) from record where session = ? and trashed_at is not null"
+        return int(self._database.value(sql, (session,)))
+
     def summary(self, project: Project, session: str) -> Record | None:
         return next(iter(self._select(f"{IN_SESSION} and {IS_SUMMARY} order by n desc", [session, project.id])), None)
 

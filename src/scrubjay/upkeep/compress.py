@@ -16,7 +16,8 @@ from scrubjay.llm.gateway import model_of, tokens_of
 from scrubjay.privacy import Door
 from scrubjay.record import STANDING_KINDS, Draft, Record
 from scrubjay.store import Project, Store
-from scrubjay.store.errands import Errand
+from scrubjay.store.errands import CONTEXT, Errand
+from scrubjay.upkeep.statement import READ_CHARS, terms_of
 
 USUAL_ANSWER_TOKENS = 400
 UNFOUNDED = "Nothing that the model wrote was borne out by the turn. If this repeats, change aiModel."
@@ -37,10 +38,11 @@ class Compressor:
 
     def run(self, errand: Errand, asker: Asker, top: Path | None) -> None:
         if (brief := self._brief()).is_trivial:
-            self.store.errands.observed(errand, self.project, [], [])
+            self.store.errands.observed(errand, self.project, {}, [])
             return
         so_far, basis = self._so_far()
         observer, model = Observer(brief, so_far), model_of(self.door.settings)
+        told = summary.to_tell(self.store, self.project, self.first.session or "")[1] if so_far else []
         digest = asker.ask(Digest, TASK, observer.data, MAX_TOKENS)
         drafts = list(observer.notes(digest, model, top))
         if digest.observations and not drafts:
@@ -51,7 +53,7 @@ class Compressor:
         ]
         # The session may have gone on meanwhile, or some of it have been forgotten.
         is_current = bool(so_far) and self._so_far()[1] == basis
-        if self.store.errands.observed(errand, self.project, [each.record.id for each in brief.entries], notes):
+        if self.store.errands.observed(errand, self.project, sources_of(drafts, brief, told), notes):
             summary.summarise(self.store, self.door, [(self.project, session := self.first.session or "")], True)
             if is_current:
                 summary.reword(self.store, self.door, self.project, session, observer.summary_lines(digest), model)
@@ -61,11 +63,11 @@ class Compressor:
 
     def _so_far(self) -> tuple[str, str]:
         """The summary and its basis. It is only for the session's last turn, since it tells of all of them."""
-        records = summary.to_tell(self.store, self.project, self.first.session or "")[1]
+        records = summary.to_tell(self.store, self.project, session := self.first.session or "")[1]
         talk = [each.id for each in records if each.kind in ("prompt", "reply")]
         is_last = any(each.id in talk[-1:] for each in self.store.sessions.turn_of(self.project, self.first))
         draft = summary.summary_of(records, {}) if is_last else None
-        return self.door.scrub(draft.text) if draft else "", summary.basis_of(records)
+        return self.door.scrub(draft.text) if draft else "", summary.basis_of(self.store, session, records)
 
     def _for_review(self, notes: Iterable[Draft], brief: Brief) -> Iterator[Draft]:
         settings = self.door.settings
@@ -77,3 +79,11 @@ class Compressor:
                 yield note
             elif (may_propose or note.kind != "preference") and not was_put_before(self.store, self.project, note.text):
                 yield replace(note, status="proposed")
+
+
+def sources_of(notes: list[Draft], brief: Brief, told: list[Record]) -> dict[str, float]:
+    """All of the turn, and whatever else of the session may have lent a word, by way of its summary."""
+    written = terms_of(" ".join(part for each in notes for part in (each.title or "", each.text)))
+    lent = written - terms_of(" ".join(each.text for each in brief.entries))
+    context = {each.id: CONTEXT for each in told if lent & terms_of(each.text[:READ_CHARS])}
+    return context | {each.record.id: 1 for each in brief.entries}

@@ -1,6 +1,6 @@
 """One call for the conflicts that a turn or a note has left open. The model chooses only what the rules could have."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,6 +12,7 @@ from scrubjay.privacy import Door
 from scrubjay.record import Record
 from scrubjay.search import Searcher
 from scrubjay.store import Project, Store
+from scrubjay.store.errands import Errand
 from scrubjay.upkeep.retiring import Correction
 from scrubjay.upkeep.statement import Statement, statements_of
 
@@ -41,26 +42,36 @@ class Settler:
     project: Project
     door: Door
 
-    def run(self, record: Record, asker: Asker) -> None:
+    def run(self, errands: Sequence[Errand], asker: Asker) -> None:
+        """The first job, and as many of the others as one call has room for."""
         # A prompt and the note that was drawn from it say the same, and are asked about once.
-        same: dict[tuple[str, str], list[Correction]] = {}
-        for each in self._open(record):
-            same.setdefault((each.earlier.claim.text, each.later.claim.text), []).append(each)
-        if not (cases := {f"p{number}": texts for number, texts in enumerate(list(same)[:MAX_PAIRS], 1)}):
-            return
+        texts: dict[tuple[str, str], None] = {}
+        taken: dict[Errand, Record] = {}
+        for errand in errands:
+            record = self.store.records.numbered([errand.record])[errand.record]
+            own = dict.fromkeys((each.earlier.claim.text, each.later.claim.text) for each in self.open(record))
+            if taken and len(texts | own) > MAX_PAIRS:
+                break
+            texts, taken[errand] = texts | own, record
+        if texts:
+            self._settle(list(taken.values()), list(texts)[:MAX_PAIRS], asker)
+        self.store.errands.drop(*taken)
+
+    def _settle(self, records: list[Record], texts: list[tuple[str, str]], asker: Asker) -> None:
+        cases = {f"p{number}": pair for number, pair in enumerate(texts, 1)}
         scrub = self.door.scrub
         pairs = [{"id": id, "earlier": scrub(old), "later": scrub(new)} for id, (old, new) in cases.items()]
         given = asker.ask(Verdicts, TASK, {"pairs": pairs}, MAX_TOKENS).verdicts
         if not (verdicts := {cases[each.id]: each.verdict for each in given if each.id in cases}):
             raise BadReply(UNANSWERED)
         # Anew, since the user may have forgotten one meanwhile.
-        for each in list(self._open(record)):
+        for each in [each for record in records for each in self.open(record)]:
             if verdict := verdicts.get((each.earlier.claim.text, each.later.claim.text)):
                 if verdict == "replaces":
                     each.apply()
                 self.store.errands.close_conflict(each.later.record.id, each.earlier.record.id, verdict != "unsure")
 
-    def _open(self, record: Record) -> Iterator[Correction]:
+    def open(self, record: Record) -> Iterator[Correction]:
         turn = self.store.sessions.turn_of(self.project, record) if record.kind in ("prompt", "reply") else []
         for ids in self.store.errands.conflicts_of([each.id for each in (record, *turn)]):
             later, earlier = self.store.records.get(ids)

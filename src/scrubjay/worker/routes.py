@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from scrubjay import operations
 from scrubjay.capture.opencode.database import Address
 from scrubjay.errors import NotFound
-from scrubjay.llm.borrowed import Returned
+from scrubjay.llm.borrowed import Returned, Takes
 from scrubjay.opencode.commands import COMMANDS, Typed
 from scrubjay.operations.operation import Arguments, Name, parse
 from scrubjay.operations.profiles import Profile
@@ -60,7 +60,7 @@ class ClientCall(Arguments):
 class Offer(BaseModel):
     window: str
     project: str
-    idle: bool
+    takes: Takes
     returned: list[Returned]
 
 

@@ -21,6 +21,8 @@ class Marker(Address):
     ended: bool
     command: bool = False
     """The prompt came from a slash command's template, so its words are not the user's."""
+    model: str | None = None
+    """As `provider/model`."""
     verdict: str = ""
     """The tag that the plugin took out of the reply."""
     overrides: dict[str, str]

@@ -44,8 +44,8 @@ class Sync:
         self.outcomes = Outcomes(store)
         self.on_turn: Callable[[Turn, Reader, Capture], None] = lambda *_: None
         """Called once a turn is over and dealt with."""
-        self.on_stored: Callable[[Place, str, str], None] = lambda *_: None
-        """With a whole turn's session and name, while its marker is still there."""
+        self.on_stored: Callable[[Place, str, str, str | None], None] = lambda *_: None
+        """With a whole turn's session, name and model, while its marker is still there."""
 
     @property
     def problems(self) -> list[str]:
@@ -116,7 +116,7 @@ class Sync:
                 scribe = Scribe(SOURCE, root.session.id, place, marker.directory, Door(settings, root.ledger.echoes))
                 capture = turn.store_in(self._store, reader, scribe, pauses := self._off.pauses(place), over)
                 if over and capture.outcome == "stored" and len(lineage) == 1 and turn.prompt:
-                    self.on_stored(place, root.session.id, turn_name(marker.host, turn.prompt))
+                    self.on_stored(place, root.session.id, turn_name(marker.host, turn.prompt), marker.model)
                 if place.top and not marker.overrides and not pauses.hold(root.session.id):
                     commits.follow(self._store, place.top, marker.time)
             follow_undo(self._store, marker.host, reader, root.session)

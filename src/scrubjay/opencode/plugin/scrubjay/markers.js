@@ -5,7 +5,7 @@ import { join } from "node:path"
 import { home, isInstalled } from "./installed.js"
 
 /**
- * @typedef {{message: string | null, command?: boolean, verdict?: string, time: number, name: string}} Turn
+ * @typedef {{message: string | null, command?: boolean, verdict?: string, model?: string, time: number, name: string}} Turn
  * @typedef {object} State
  * @property {Map<string, Turn[]>} open The turns under way, by session. Prompts can be queued, so there may be several.
  * @property {Map<string, object>} unwritten Markers that the disk has not yet taken, by name.
@@ -33,8 +33,19 @@ export class Markers {
     states.set(common.directory, this.#state)
   }
 
-  get isAnyOpen() {
-    return this.#state.open.size > 0
+  /** Of the turns under way. */
+  get oldest() {
+    return [...this.#state.open.values()].at(0)?.at(-1)
+  }
+
+  /**
+   * @param {string} session
+   * @param {string} provider
+   * @param {string} model
+   */
+  setModel(session, provider, model) {
+    const turn = this.open(session).at(-1)
+    if (turn) turn.model = `${provider}/${model}`
   }
 
   /** @returns {Turn[]} */

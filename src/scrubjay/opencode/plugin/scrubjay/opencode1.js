@@ -76,8 +76,8 @@ export async function server({ directory, client }) {
    */
   async function prompted({ sessionID }, { message, parts }) {
     if (isOwnCommand(parts) || lending.owns(sessionID)) return
-    if (message.model) lending.lender.model = { providerID: message.model.providerID, id: message.model.modelID }
     memory.begin(sessionID, message.id, commanded.delete(sessionID))
+    if (message.model) memory.markers.setModel(sessionID, message.model.providerID, message.model.modelID)
     const typed = parts.filter((part) => part.type === "text" && !part.synthetic).map((part) => part.text)
     const text = await memory.recall(sessionID, message.id, typed.join("\n"))
     // Parts are ordered by id, and one that is missing or taken breaks the prompt.
@@ -206,6 +206,7 @@ export async function server({ directory, client }) {
     ),
     "chat.params": safely((/** @type {InSession} */ { sessionID }, output) => lending.limit(sessionID, output)),
     "experimental.session.compacting": safely((/** @type {InSession} */ { sessionID }) => {
+      if (lending.owns(sessionID)) return lending.stop(sessionID, "refused")
       compacting.set(sessionID, {})
       memory.sync()
     }),

@@ -15,7 +15,7 @@ const ENDED = /^session\.execution\.(succeeded|failed|interrupted)$/
  * @typedef {{id?: string, role: string, content: Part[], metadata?: {scrubjay?: string}}} Message
  * @typedef {{sessionID: string, system: Part[], messages: Message[], model?: Model}} ModelRequest
  * @typedef {import("./lending.js").Model} Model
- * @typedef {{text(request: {prompt: string, model?: Model}, options: object): Promise<{text: string}>}} Generator
+ * @typedef {{text(request: {prompt: string, model?: Model}): Promise<{text: string}>}} Generator
  * @typedef {{sessionID: string, messageID: string, prompt: {text: string}, metadata?: object}} Prompt
  * @typedef {{type: string, data: {sessionID: string}, location?: {directory: string}}} HostEvent
  * @typedef {(name: string, hook: (event: any) => Promise<void>) => Promise<unknown>} Hook
@@ -54,9 +54,11 @@ export async function setup(host) {
   const where = { directory, channel: host.app.channel, shared }
   const memory = await new Memory({ host: 2, ...where }, (notice) => events?.emit("outage", notice)).ready()
   // This call fires no hook, and the host stores none of it.
-  const lender = new Lender(memory, true, async ({ instructions, text }, model, signal) => {
+  /** @type {Lender} */
+  const lender = new Lender(memory, true, async ({ id, instructions, text }, model, signal) => {
     const prompt = `${instructions}\n\nThe user's message:\n${text}`
-    return { text: (await host.experimental.generate.text({ prompt, model }, { signal })).text }
+    const call = host.experimental.generate.text({ prompt, model })
+    return lender.abandonable(id, call.then((answer) => ({ text: answer.text })), signal)
   })
 
   /** @returns {Promise<Record<string, string>>} What was added to each of the session's last summaries. */
@@ -104,10 +106,11 @@ export async function setup(host) {
    * @param {ModelRequest} request
    */
   function stepped({ sessionID, messages, model }) {
-    if (model) lender.model = { providerID: model.providerID, id: model.id }
     const { id, content = [] } = messages.findLast((message) => message.role === "user" && message.id) ?? {}
-    if (!id || memory.has(sessionID, id)) return
-    memory.begin(sessionID, id, isFromTemplate(content.map((part) => part.text).join("\n"), directory))
+    if (id && !memory.has(sessionID, id)) {
+      memory.begin(sessionID, id, isFromTemplate(content.map((part) => part.text).join("\n"), directory))
+    }
+    if (model) memory.markers.setModel(sessionID, model.providerID, model.id)
   }
 
   async function starting(/** @type {Run} */ { sessionID, tool, input }) {

@@ -37,8 +37,6 @@ export class Worker {
   #closed = false
   /** Whether it wants this window's model. */
   borrows = false
-  /** @type {() => unknown} */
-  onBorrows = () => {}
 
   /**
    * @param {Record<string, string>} overrides
@@ -110,7 +108,6 @@ export class Worker {
       if (reply.error) throw new Refusal(reply.error.message)
       this.#learn(reply.trouble)
       this.borrows = reply.borrows
-      if (reply.borrows) this.onBorrows()
       return reply
     } catch (error) {
       if (error instanceof Absent && !this.#absent) this.#absent = this.#mayWait = true
