@@ -22,7 +22,8 @@ def borrowing(host):
     host.model.borrowed, host.model.lent = [], say(DIGEST)
     with host.user.configured(aiProvider="opencode"):
         yield host
-        host.user.worker.call("compress_cancel")
+    host.user.settle()
+    host.user.worker.call("compress_cancel")
 
 
 def model_status(user):
