@@ -75,6 +75,11 @@ class User:
                 sys.exit(status["problems"][0])
             time.sleep(0.2)
 
+    def jobs(self, kind):
+        with closing(apsw.Connection(str(self.home / "scrubjay.db"), apsw.SQLITE_OPEN_READONLY)) as db:
+            db.set_busy_timeout(5000)
+            return db.execute("select count(*) from job where kind = ?", (kind,)).get
+
     def megabytes(self):
         """The worker's peak, where the system tells it."""
         status = Path(f"/proc/{self.worker['pid']}/status")

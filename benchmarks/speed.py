@@ -48,8 +48,11 @@ def basics():
         user.load(Prose(1).history(3000))
         user.start()
         began = time.perf_counter()
+        while user.jobs("embed"):
+            time.sleep(0.2)
+        print(f"embedding: {3000 / (time.perf_counter() - began):.0f} records a second")
         user.settle()
-        print(f"embedding and noticing: {3000 / (time.perf_counter() - began):.0f} records a second")
+        print(f"with noticing and comparing: {3000 / (time.perf_counter() - began):.0f} records a second")
         print("search at 3,000:", spread(timed(searching(user), QUESTIONS)))
         print("recall at 3,000:", spread(timed(recalling(user), prompts())))
         notes = [line["text"] for line in Prose(3).history(300)]

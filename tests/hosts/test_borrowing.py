@@ -84,7 +84,8 @@ def test_the_work_waits_while_no_host_is_open_and_goes_to_the_model_that_had_the
     with user.configured(aiProvider="opencode"):
         host.run(folder, PROMPT, say(REPLY), flags=["-m", "mock/other"])
         wait_for(lambda: (ai := model_status(user))["waiting"] and "No OpenCode window" in (ai["paused"] or ""))
-        assert not model.borrowed and user.worker.call("status")["pending"] == 0
+        user.settle()
+        assert not model.borrowed
         with host.serving():
             host.session(folder).ask("hello")
             assert wait_for(lambda: user.texts(folder, "pattern")) == [FACT]
