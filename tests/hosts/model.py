@@ -26,6 +26,7 @@ class Step:
     overflows: bool = False
     """Refuses the request as too long."""
     status: int = 200
+    held_until: threading.Event | None = None
 
 
 def say(text):
@@ -113,6 +114,8 @@ class Handler(BaseHTTPRequestHandler):
             self.send_error(404)
             return
         step = self.server.answer(Request(json.loads(self.rfile.read(int(self.headers["content-length"])))))
+        if step.held_until:
+            step.held_until.wait()
         status = 400 if step.overflows else step.status
         self.send_response(status)
         self.send_header("content-type", "text/event-stream" if status == 200 else "application/json")

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import threading
 from contextlib import closing
 
 import pytest
@@ -68,6 +69,31 @@ def test_a_failure_pauses_the_work_and_loses_none(borrowing, status, model, reas
     assert (paused["waiting"], paused["given_up"]) == (1, 0)
     host.model.lent = say(DIGEST)
     assert wait_for(lambda: host.user.texts(folder, "pattern")) == [FACT]
+
+
+def test_a_call_that_hangs_is_ended_and_its_turn_is_done_later(borrowing):
+    host, folder, release = borrowing, borrowing.user.repository(), threading.Event()
+    host.model.lent = Step(DIGEST, held_until=release)
+    try:
+        with host.user.configured(aiCompressionTimeoutMs=2500, aiCompressionMaxRetries=0):
+            host.session(folder).ask_only(PROMPT, say(REPLY))
+            wait_for(lambda: (ai := model_status(host.user))["given_up"] or ai["paused_until"])
+        assert len(host.model.borrowed) <= 1
+    finally:
+        release.set()
+    host.user.worker.call("compress", directory=str(folder), dry_run=False)
+    assert wait_for(lambda: host.user.texts(folder, "pattern")) == [FACT]
+
+
+def test_a_session_that_a_killed_window_left_is_deleted_by_a_later_one(borrowing):
+    host, folder = borrowing, borrowing.user.repository()
+    if host.version == 2:
+        pytest.skip("It makes no session for a call.")
+    left = host.call("POST", "/session", {"parentID": "ses_scrubjay"}, {"x-opencode-directory": str(folder)})["id"]
+    with closing(sqlite3.connect(next(host.user.root.rglob("opencode.db")), isolation_level=None)) as db:
+        assert db.execute("update session set time_updated = 1 where id = ?", (left,)).rowcount == 1
+        host.session(folder).ask_only(PROMPT, say(REPLY))
+        wait_for(lambda: not db.execute("select 1 from session where id = ?", (left,)).fetchall())
 
 
 def test_a_model_that_answers_with_a_tool_call_is_asked_once(borrowing):
