@@ -3,7 +3,7 @@
 import hashlib
 import os
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
@@ -77,10 +77,10 @@ class Gateway:
         if not (pause := self.pause(settings)).was_asked_for:
             Pause(stamp=pause.stamp).keep(self._store)
 
-    def open_to(self, settings: Settings) -> Collection[int] | None:
+    def open_to(self, settings: Settings) -> list[int] | None:
         """The projects whose jobs can be done now. None is all of them."""
         if not settings.ai_provider or self.pause(settings).holds:
-            return ()
+            return []
         return self.lenders.projects(settings.ai_model) if settings.ai_provider == "opencode" else None
 
     def trouble(self, settings: Settings) -> str | None:

@@ -78,7 +78,7 @@ class Compressing(Base):
     def _consult_some(self) -> bool:
         """One job, unless another process is doing one: it might be the same, and would be paid for twice."""
         projects = self._gateway.open_to(self._settings())
-        if projects in ((), []) or not self._store.errands.next(projects):
+        if projects == [] or not self._store.errands.next(projects):
             return False
         with suppress(Timeout), FileLock(self._home.model_lock, mode=0o600, blocking=False):
             if errand := self._store.errands.next(projects):

@@ -115,7 +115,7 @@ class Standing(Base):
 
     def _errands_due(self) -> int:
         with suppress(BadSettings):
-            if (projects := self._gateway.open_to(self._settings())) != ():
+            if (projects := self._gateway.open_to(self._settings())) != []:
                 return self._store.errands.count_due(projects)
         return 0
 
