@@ -1,5 +1,7 @@
 """The order of records for a query. The weights and their evidence are in docs/recall.md."""
 
+import math
+
 import numpy as np
 
 from scrubjay.embedding import Vector
@@ -11,6 +13,8 @@ from scrubjay.search.vectors import Positions
 MEANING = 0.6
 PREVIOUS, NEXT, TWO_AWAY = 0.4, 0.2, 0.15
 THREAD, LENGTH = 0.2, 0.3
+# Of a longer query, no record is expected to have every word.
+COVERED, BRIEF_TERMS = 1.0, 12
 # People tell of a thing up to a week after it happened.
 IN_PERIOD, NEAR_PERIOD, DAYS_BEFORE, DAYS_AFTER = 0.5, 2.0, 1, 7
 RECENCY, IMPORTANCE = 0.15, 0.4
@@ -38,12 +42,27 @@ def scores(evidence: Evidence, recency_days: int) -> Vector:
     near = own + PREVIOUS * before + NEXT * after + TWO_AWAY * (before[corpus.previous] + after[corpus.next])
     total: Vector = near / (1 + PREVIOUS + NEXT + 2 * TWO_AWAY) + THREAD * corpus.best_of_thread(own)[corpus.thread]
     total += corpus.kept(standing)
+    if len(evidence.uses) <= BRIEF_TERMS:
+        total += COVERED * covered(evidence)
     if recency_days:
         age = (to_millis(now()) // DAY - corpus.time // DAY).astype(np.float32)
         total += RECENCY * np.clip(1 - age / recency_days, 0, 1)
     if evidence.query.periods:
         total += IN_PERIOD * evidence.dated() + NEAR_PERIOD * evidence.dated(DAYS_BEFORE, DAYS_AFTER)
     return total
+
+
+def covered(evidence: Evidence) -> Vector:
+    """The share of the query's words, by rarity, that a record and the talk around it have between them."""
+    corpus, shares, whole = evidence.corpus, np.zeros(len(evidence.corpus), np.float32), 0.0
+    for holders, _ in evidence.uses.values():
+        if len(holders):
+            rarity = math.log(1 + corpus.unlike / max(corpus.count_of(holders), 1))
+            before, after = corpus.previous[holders], corpus.next[holders]
+            # A position that is listed twice is added to once.
+            shares[np.concatenate([holders, before, after, corpus.previous[before], corpus.next[after]])] += rarity
+            whole += rarity
+    return shares / (whole or 1)
 
 
 def standing(corpus: Corpus) -> Vector:

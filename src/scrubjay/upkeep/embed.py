@@ -17,7 +17,7 @@ def embed_some(store: Store, keeper: Keeper, give_way: Callable[[], None]) -> bo
         return False
     jobs = store.jobs.due("embed", BATCH)
     records = store.records.numbered([job.record for job in jobs])
-    results: dict[Job, list[bytes]] = {job: [] for job in jobs if not records[job.record].text}
+    results: dict[Job, list[bytes]] = {job: [] for job in jobs if not is_searched(records[job.record])}
     jobs = [job for job in jobs if job not in results]
     try:
         for at in range(0, len(jobs), embedder.model.batch):
@@ -30,6 +30,11 @@ def embed_some(store: Store, keeper: Keeper, give_way: Callable[[], None]) -> bo
     if results:
         store.index.put_vectors(embedder.model.name, results)
     return bool(records)
+
+
+def is_searched(record: Record) -> bool:
+    """A session's summary is found through its session, and is rewritten after each turn."""
+    return bool(record.text) and (record.kind, record.origin) != ("summary", "inferred")
 
 
 def embed(store: Store, embedder: Embedder, batch: dict[Job, Record]) -> dict[Job, list[bytes]]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from scrubjay.capture.claims import Claim, claims_in
+from scrubjay.capture.claims import Claim, claims_in, lone_remark
 from scrubjay.capture.noticing.prompts import spoken
 from scrubjay.capture.remember.sentences import sentences_in
 from scrubjay.record import KNOWLEDGE_KINDS, Record
@@ -47,13 +47,14 @@ def statements_of(record: Record) -> list[Statement]:
     """A subagent's prompt states nothing, and a summary or a mended command only tells what happened."""
     is_prompt = record.kind == "prompt"
     takes_part = record.origin == "user" if is_prompt else record.kind != "summary" and "failed" not in record.data
-    kind = "note" if record.kind in KNOWLEDGE_KINDS and is_stated(record) else record.kind
+    kind = record.kind if not is_stated(record) else "brief prompt" if is_prompt else "note"
     return [Statement(record, each) for each in claims_of(record.text[:READ_CHARS], kind)] if takes_part else []
 
 
 @lru_cache(maxsize=1024)
 def claims_of(text: str, kind: str) -> list[Claim]:
-    return claims_in(spoken(text) if kind == "prompt" else text, is_note=kind == "note")
+    said = spoken(text) if kind.endswith("prompt") else text
+    return claims_in(said, is_note=kind == "note") or (lone_remark(said) if kind == "brief prompt" else [])
 
 
 def terms_of(text: str) -> set[str]:

@@ -67,7 +67,7 @@ CHANGE = cue(
 UNSPACED_CHANGE = re.compile("现在|改为|改成|改用|其实|更正|今は|今後は|現在|変更|訂正")
 REPORTING = cue(
     r"^(?:\w+ ){1,2}(?:says|said|decided|wants)(?: that| to(?: allow)?)?|i give up|as a rule|for (?:future )?reference"
-    r"|i want you to|heads up"
+    r"|i want you to|heads up|^(?:just )?(?:fyi|btw|fwiw|by the way|so you know|for the record|n\.?b)"
     r"|^(?:please )?(?:remember|note|(?:keep|bear) in mind|do not forget)(?: that| to|(?=[:,]| we| the))"
 )
 ADDITION = cue(

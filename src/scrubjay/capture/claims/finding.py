@@ -17,7 +17,7 @@ from .rivals import RIVALS
 from .words import spelled_out
 
 MAX_CHARS = 400
-Sort = Literal["statement", "cue", "doubt", "other"]
+Sort = Literal["statement", "cue", "doubt", "remark", "other"]
 
 _ASKS = re.compile(r"[?？¿]|[吗呢か]。?$")
 _QUESTION = re.compile(
@@ -34,12 +34,12 @@ _HEDGE = cue(
 )
 _INTENT = cue(
     r"(?<!that )could(?! not)|would|i can not|^if|(?:i|we) (?:will|want to|need to|should)|you should (?:get|see)"
-    r"|(?:am|are|is) going to|let['’]?s|let me(?! know)"
+    r"|(?:am|are|is) going to|let['’]s|^lets|let me(?! know)"
 )
 _PASSING = cue(
     r"this (?:time|once)|just once|right now|at the moment|so far|^here|for (?:this|that) (?!repo|project|codebase)\w+"
-    r"|(?:tests?|checks?|specs?|suite|build|ci|lint|everything|all \d+|\d+) (?:(?:is|are|now|still|all) )*"
-    r"(?:pass(?:e[sd]|ing)?|fail(?:s|ed|ing)?|green|red|succeed(?:s|ed))(?! (?:if|when|on any|the|unless))"
+    r"|(?:tests?|checks?|specs?|suite|build|ci|lint|everything|all \d+|(?<!after )\d+) (?:(?:is|are|now|still|all) )*"
+    r"(?:pass(?:e[sd]|ing)?|fail(?:s|ed|ing)?|green|red|succeed(?:s|ed))(?! (?:if|when|on any|the|unless|above|below|over|under))"
     r"|(?<!after )\d+ (?:\w+ )?(?:errors?|warnings?|failures?|matches|insertions?|deletions?|remaining|left)"
     r"|took (?:about )?\d\S*|(?:on|at) line \d+|exit(?:ed with)? code|i am(?! on)"
     r"|^(?:ok,? )?(?:your|you are|both|that one|someone|same|done|was|yes|thanks|sounds|looks)"
@@ -65,6 +65,9 @@ _NO_RULE = listed("i it that need idea problem other mind the")
 _SPECIFIC = listed("the a an my that me us up some")
 _FOLLOWS_ON = re.compile(r"(?:it|they|those|only|just|use them)\b", re.IGNORECASE)
 _CODE = re.compile(r"[{};]$|[\w\])] (?:[-+:=!]?=|=>) |^(?:def|import|from|const|let|var|class|return|at) \S+(?:[(.]|$)")
+_SETTING = re.compile(r"[\w. -]{4,60} = \d[\w.%]*(?: \w+)?")
+_CONDITION = re.compile(r"^(?:when|whenever|since|once|after|before) (?!i )[^,]+, (?=.)")
+_CHOICE = cue(r"instead of|rather than")
 _CLAUSE = re.compile(r"[,;:.!] | [-—–] ")
 _WORD = re.compile(rf"[\w{HIDDEN}/#][\w{HIDDEN}./+#-]*")
 _VALUE = re.compile(rf"[\d/{HIDDEN}]")
@@ -78,6 +81,7 @@ _FOREIGN_TASK = re.compile(
 class Claim:
     text: str
     announces: bool
+    may_be_task: bool = False
 
     @cached_property
     def reading(self) -> Reading:
@@ -86,12 +90,18 @@ class Claim:
 
 def claims_in(text: str, is_note: bool = False) -> list[Claim]:
     """The statements and standing rules, as slices. A note was written to last, so it holds no passing remark."""
-    slices = (text[group[0].start : group[-1].end] for group in _passages(text, is_note))
+    sentences = [(sentence, _sort_of(sentence, is_note)) for sentence in sentences_in(text)]
+    slices = (text[group[0].start : group[-1].end] for group in _passages(sentences))
     return [Claim(each, cues.announces(spelled_out(each))) for each in slices]
 
 
-def _passages(text: str, is_note: bool) -> Iterator[list[Sentence]]:
-    sentences = [(sentence, _sort_of(sentence, is_note)) for sentence in sentences_in(text)]
+def lone_remark(text: str) -> list[Claim]:
+    """For a brief text with no claim. "Set the limit to 60" is a task, yet it puts a limit of 30 out of date."""
+    is_remark = {_sort_of(sentence, False) for sentence in sentences_in(text)} - {"cue"} == {"remark"}
+    return [Claim(text.strip(), cues.announces(spelled_out(text)), may_be_task=True)] if is_remark else []
+
+
+def _passages(sentences: list[tuple[Sentence, Sort]]) -> Iterator[list[Sentence]]:
     at = 0
     while at < len(sentences):
         (first, sort), following = sentences[at], sentences[at + 1 : at + 2]
@@ -131,7 +141,9 @@ def _sort_of(sentence: Sentence, is_note: bool) -> Sort:
         return "cue"
     if is_note and not cues.is_foreign(text):
         return "statement" if _WORD.findall(text)[1:] else "other"
-    return "statement" if _states(text) and not _CODE.search(sentence.text) else "other"
+    if _CODE.search(sentence.text):
+        return "remark" if _SETTING.fullmatch(text) else "other"
+    return "statement" if _states(text) else "other" if cues.is_foreign(text) else "remark"
 
 
 def _is_bare(text: str) -> bool:
@@ -142,7 +154,7 @@ def _is_bare(text: str) -> bool:
 def _states(text: str) -> bool:
     if cues.is_foreign(text):
         return _gives_a_value(text)
-    clauses = _CLAUSE.split(cues.REPORTING.sub("", cues.CORRECTION.sub("", text)))
+    clauses = _CLAUSE.split(_CONDITION.sub("", cues.REPORTING.sub("", cues.CORRECTION.sub("", text)).lstrip(" ,:")))
     verdicts = (_clause_states(clause, text) for clause in clauses)
     if cues.retracts(text):
         return len(_WORD.findall(text)) > 5 or any(verdicts)
@@ -191,7 +203,7 @@ def _is_rule(words: list[str], sentence: str) -> bool:
         return True
     if _POINTING.search(" ".join(words)):
         return False
-    if verb in _RULE_VERBS:
+    if verb in _RULE_VERBS or (_CHOICE.search(sentence) and verb not in _TASK_VERBS):
         return len(words) > 2 or verb == "use"
     general = following not in _SPECIFIC or (following == "the" and bool(_MANNER.search(sentence)))
     return verb not in _TASK_VERBS and len(words) > 2 and general

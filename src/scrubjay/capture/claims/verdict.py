@@ -10,9 +10,12 @@ from .reading import parts_of
 from .twins import Verdict, repeats, twin_verdict
 
 # These are all in log-odds.
-REPLACES, CONFLICTS = 0.6, -0.5
+REPLACES, CONFLICTS = 0.4, -0.7
 # Against a pair with no rival value, no denial and no word of change.
 UNMARKED = 1.0
+# Against a pair for each unit by which its cosine is under `NEAR`, and against one whose cosine is not known. The
+# network was trained on pairs that resemble each other, and most statements that meet in a store do not.
+FAR, NEAR, UNKNOWN = 6.0, 0.6, 0.2
 # Under this by words alone, the embedding model is not asked.
 HOPELESS = -3.0
 # Alone, these mean whichever is at hand.
@@ -26,15 +29,23 @@ def compare(earlier: Claim, later: Claim, embed: Embed | None) -> Verdict | None
         return "repeats"
     if are_apart(pair) or are_other_tickets(pair) or is_small_talk(pair):
         return None
+    # One of two may be a task, and then only if they plainly disagree.
+    if earlier.may_be_task + later.may_be_task > pair.contradicts:
+        return None
     if verdict := twin_verdict(pair):
         return verdict
     if pair.old.tone.foreign or pair.new.tone.foreign or not (pair.old.content and pair.new.content) or restates(pair):
         return None
-    odds = odds_of(pair, None)
-    if embed and odds > HOPELESS:
-        odds = odds_of(pair, embed)
-    odds -= UNMARKED * (not (pair.contradicts or pair.new.tone.announces))
+    odds = weighed(pair, embed) - UNMARKED * (not (pair.contradicts or pair.new.tone.announces))
     return "replaces" if odds > REPLACES else "conflicts" if odds > CONFLICTS else None
+
+
+def weighed(pair: Pair, embed: Embed | None) -> float:
+    odds = odds_of(pair, None)
+    if embed is None or odds <= HOPELESS:
+        return odds - UNKNOWN
+    old, new = embed([pair.old.text, pair.new.text])
+    return odds_of(pair, embed) - FAR * max(NEAR - float(old @ new), 0)
 
 
 def are_apart(pair: Pair) -> bool:
