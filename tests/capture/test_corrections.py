@@ -193,3 +193,20 @@ def test_an_old_version_is_neither_restored_nor_updated(save, keyword_memory):
         keyword_memory.restore([old])
     with pytest.raises(BadInput, match="superseded"):
         keyword_memory.update(old, text="We release from stable-9.")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_replaced"),
+    [
+        ("FYI the upload lambda runs on Python 3.10.", "FYI the upload lambda runs on Python 3.12.", True),
+        ("When the buffer is full, the limit is 30 items.", "When the buffer is full, the limit is 60 items.", True),
+        ("The request timeout is 30 seconds.", "Set the request timeout to 60 seconds.", True),
+        ("Add 3 retries to the uploader.", "Add 5 retries to the uploader.", False),
+        ("The uploader is written in Go.", "Fix the uploader now.", False),
+    ],
+)
+def test_a_brief_prompt_corrects_unless_it_is_only_a_task(keyword_memory, tmp_path, old, new, is_replaced):
+    lines = [{"text": old, "session": "a", "time": "2025-01-01T10:00Z"}, {"text": new, "session": "b"}]
+    keyword_memory.import_from("jsonl", history(tmp_path / "h.jsonl", *({"role": "user", **each} for each in lines)))
+    keyword_memory.catch_up()
+    assert bool(keyword_memory.audit(project="shop").superseded) == is_replaced

@@ -8,6 +8,7 @@ from support import repository
 from scrubjay.errors import BadInput
 from scrubjay.operations import find
 from scrubjay.record import now
+from scrubjay.search import Query, ranking
 from scrubjay.search.hits import SNIPPET_CHARS
 
 
@@ -243,3 +244,19 @@ def test_a_file_may_be_given_by_its_full_path(memory, tmp_path):
 def test_a_wrong_filter_is_named(shelf, wrong):
     with pytest.raises(BadInput, match=next(iter(wrong))):
         shelf.search("invoice", **wrong)
+
+
+def test_words_that_neighbours_have_between_them_count_once_each(keyword_memory, tmp_path):
+    said = {
+        "whole": ["Is the kiln ready?", "Not before noon.", "And the glaze?", "Tomorrow.", "Then order cobalt."],
+        "one": ["Glaze, glaze and more glaze?", "Glaze it is.", "More glaze then.", "Fine, glaze.", "Glaze on."],
+    }
+    lines = [
+        {"text": text, "session": name, "role": ("user", "assistant")[at % 2], "time": f"2025-03-04T10:0{at}Z"}
+        for name, texts in said.items()
+        for at, text in enumerate(texts)
+    ]
+    keyword_memory.import_from("jsonl", history(tmp_path / "h.jsonl", *lines))
+    with keyword_memory._searcher.evidence(keyword_memory._existing("shop"), Query("kiln glaze cobalt")) as evidence:
+        shares = ranking.covered(evidence)
+    assert shares[2] == pytest.approx(1) and shares[5:10].max() < 0.25

@@ -164,3 +164,4 @@ class Corpus:
         earlier, later = order[:-1][linked], order[1:][linked]
         self.previous, self.next = np.arange(len(self)), np.arange(len(self))
         self.previous[later], self.next[earlier] = earlier, later
+        self.talk_share = len(later) / max(int((self.visible & ~self.of_kind("run")).sum()), 1)

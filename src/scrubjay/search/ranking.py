@@ -13,8 +13,8 @@ from scrubjay.search.vectors import Positions
 MEANING = 0.6
 PREVIOUS, NEXT, TWO_AWAY = 0.4, 0.2, 0.15
 THREAD, LENGTH = 0.2, 0.3
-# Of a longer query, no record is expected to have every word.
-COVERED, BRIEF_TERMS = 1.0, 12
+# Of a longer query, no record is expected to have every word. Where there is no talk, BM25 has said it all.
+COVERED, BRIEF_TERMS = 1.0, 8
 # People tell of a thing up to a week after it happened.
 IN_PERIOD, NEAR_PERIOD, DAYS_BEFORE, DAYS_AFTER = 0.5, 2.0, 1, 7
 RECENCY, IMPORTANCE = 0.15, 0.4
@@ -43,7 +43,7 @@ def scores(evidence: Evidence, recency_days: int) -> Vector:
     total: Vector = near / (1 + PREVIOUS + NEXT + 2 * TWO_AWAY) + THREAD * corpus.best_of_thread(own)[corpus.thread]
     total += corpus.kept(standing)
     if len(evidence.uses) <= BRIEF_TERMS:
-        total += COVERED * covered(evidence)
+        total += COVERED * corpus.talk_share * covered(evidence)
     if recency_days:
         age = (to_millis(now()) // DAY - corpus.time // DAY).astype(np.float32)
         total += RECENCY * np.clip(1 - age / recency_days, 0, 1)
