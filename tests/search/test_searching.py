@@ -3,7 +3,7 @@ from datetime import date, timedelta
 
 import pytest
 from histories import SPRING, Project, opened, other_work, padding, session
-from support import repository
+from support import history, repository
 
 from scrubjay.errors import BadInput
 from scrubjay.operations import find

@@ -39,7 +39,8 @@ _INTENT = cue(
 _PASSING = cue(
     r"this (?:time|once)|just once|right now|at the moment|so far|^here|for (?:this|that) (?!repo|project|codebase)\w+"
     r"|(?:tests?|checks?|specs?|suite|build|ci|lint|everything|all \d+|(?<!after )\d+) (?:(?:is|are|now|still|all) )*"
-    r"(?:pass(?:e[sd]|ing)?|fail(?:s|ed|ing)?|green|red|succeed(?:s|ed))(?! (?:if|when|on any|the|unless|above|below|over|under))"
+    r"(?:pass(?:e[sd]|ing)?|fail(?:s|ed|ing)?|green|red|succeed(?:s|ed))"
+    r"(?! (?:if|when|on any|the|unless|above|below|over|under))"
     r"|(?<!after )\d+ (?:\w+ )?(?:errors?|warnings?|failures?|matches|insertions?|deletions?|remaining|left)"
     r"|took (?:about )?\d\S*|(?:on|at) line \d+|exit(?:ed with)? code|i am(?! on)"
     r"|^(?:ok,? )?(?:your|you are|both|that one|someone|same|done|was|yes|thanks|sounds|looks)"
