@@ -53,7 +53,7 @@ def install_python_packages() -> None:
     import tomllib
 
     group = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["dependency-groups"]["dev"]
-    install.pip_install(VENV, "--constraint", "constraints.txt", "--editable", ".", *group)
+    install.pip_install(VENV, "--constraint", "constraints.txt", "--editable", ".[sandbox]", *group)
 
 
 def install_node_packages() -> None:

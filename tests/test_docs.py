@@ -1,3 +1,4 @@
+import doctest
 import json
 import re
 import runpy
@@ -69,3 +70,10 @@ def test_links_lead_somewhere(path):
 def test_the_example_rules_are_valid(keyword_memory, home):
     home.settings.write_text(example("editor", "jsonc"))
     assert len(json.loads(make_policy(home, {}))["rules"]) == 2 and not keyword_memory.status().problems
+
+
+def test_the_examples_of_the_other_tools_run(home, tmp_path, monkeypatch):
+    home.settings.write_text('{"sandboxEnabled": true}')
+    monkeypatch.chdir(tmp_path)
+    failed, attempted = doctest.testfile(str(ROOT / "docs" / "more.md"), module_relative=False, encoding="utf-8")
+    assert not failed and attempted > 30

@@ -60,6 +60,8 @@ class Home:
         self.off = self.path / "scrubjay-off.json"
         self.policy = self.path / "scrubjay-policy.json"
         self.guards = self.path / "scrubjay-guards.json"
+        self.activated = self.path / "scrubjay-activated.json"
+        self.skills = self.path / "scrubjay-skills"
         self.sites = self.path / "scrubjay-repositories.json"
         self.mcp_key = self.path / "scrubjay-mcp.key"
         self.model_lock = self.path / "scrubjay-model.lock"
@@ -73,6 +75,7 @@ class Home:
         """The files and folders that scrubjay wrote here. The user wrote the settings and the keys."""
         named = [self.markers, self.worker, self.lock, self.pid, self.log, self.path / BACKUPS, self.path / DAMAGED]
         named += [self.policy, self.guards, self.sites, self.mcp_key, self.warned, self.model_lock]
+        named += [self.activated, self.activated.with_suffix(".lock"), self.skills]
         found = [path for name in (self.database.name, self.off.name) for path in self.path.glob(f"{name}*")]
         return [path for path in named if path.exists()] + found
 

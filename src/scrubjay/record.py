@@ -5,17 +5,22 @@ from typing import Any, Literal, get_args
 
 RawKind = Literal["prompt", "reply", "run", "commit"]
 KnowledgeKind = Literal["rule", "preference", "decision", "fact", "pattern", "fix", "change", "discovery", "summary"]
-Kind = Literal[RawKind, KnowledgeKind]
+# Each of these has operations of its own. A `file` belongs to a skill, and a `message` to a thread.
+ExtraKind = Literal["triple", "diary", "thread", "message", "skill", "file", "server", "session", "checkpoint"]
+Kind = Literal[RawKind, KnowledgeKind, ExtraKind]
 Scope = Literal["project", "user"]
 Area = Literal["preferences", "workflow", "communication", "architecture", "decisions", "bugs", "setup"]
 Origin = Literal["user", "agent", "tool", "web", "commit", "inferred"]
-Status = Literal["active", "proposed", "superseded", "rejected", "erased"]
+Status = Literal["active", "proposed", "superseded", "rejected", "erased", "working"]
 Strategy = Literal["deterministic", "agentic"]
 Drift = Literal["changed", "gone", "unmerged", "reverted"]
 Flag = Literal[Drift, "superseded"]
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 KNOWLEDGE_KINDS: tuple[KnowledgeKind, ...] = get_args(KnowledgeKind)
+EXTRA_KINDS: tuple[ExtraKind, ...] = get_args(ExtraKind)
+# These are found when they are looked for, and are never given unasked.
+UNRECALLED_KINDS: tuple[ExtraKind, ...] = ("thread", "message", "skill", "file", "server")
 # The user's own are given to every session.
 STANDING_KINDS: tuple[KnowledgeKind, ...] = ("rule", "preference")
 
@@ -62,6 +67,7 @@ class Draft:
     source: str
     id: str = field(default_factory=new_id)
     scope: Scope = "project"
+    name: str | None = None
     title: str | None = None
     area: Area | None = None
     importance: float | None = None
@@ -80,6 +86,7 @@ class Draft:
     """The file that it was imported from."""
     status: Status = "active"
     happened_at: datetime = field(default_factory=now)
+    valid_until: datetime | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,13 +95,12 @@ class Record(Draft):
 
     project: str | None
     stored_at: datetime
-    name: str | None = None
     author: str | None = None
     shared: bool = False
     seq: int | None = None
     approved_at: datetime | None = None
+    activated_at: datetime | None = None
     trashed_at: datetime | None = None
-    valid_until: datetime | None = None
     used_at: datetime | None = None
     pinned_at: datetime | None = None
     flags: tuple[Flag, ...] = ()
@@ -118,6 +124,10 @@ class Record(Draft):
     def is_observation(self) -> bool:
         """A language model wrote it, from a turn."""
         return self.origin == "inferred" and self.kind != "summary" and "model" in self.data
+
+    @property
+    def has_ended(self) -> bool:
+        return self.kind == "triple" and self.valid_until is not None and self.valid_until <= now()
 
     @property
     def is_in_sight(self) -> bool:

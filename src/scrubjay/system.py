@@ -16,9 +16,11 @@ if sys.platform == "win32":
     # A worker has no console, so each child would otherwise flash one up.
     HIDDEN: dict[str, Any] = {"creationflags": subprocess.CREATE_NO_WINDOW}
     DETACHED: dict[str, Any] = {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
+    LOWEST_PRIORITY = subprocess.IDLE_PRIORITY_CLASS
 else:
     HIDDEN: dict[str, Any] = {}
     DETACHED: dict[str, Any] = {"start_new_session": True}
+    LOWEST_PRIORITY = 19
 
 NETWORK_SYSTEMS = re.compile(
     r"(fuse\.)?(nfs\d?|cifs|smb\w*|afpfs|webdav|davfs\d?|sshfs|9p|drvfs|vboxsf|vmhgfs-fuse|prl_fs|afs|ncpfs"

@@ -29,7 +29,7 @@ def storable(record: Record) -> Record:
     if any(not getattr(value, "tzinfo", True) for value in vars(record).values()):
         raise ValueError("should give each time with its zone")
     if record.status == "erased":
-        return replace(record, text="", title=None, tags=(), files=(), anchors=(), data={})
+        return replace(record, text="", name=None, title=None, tags=(), files=(), anchors=(), data={})
     return record
 
 

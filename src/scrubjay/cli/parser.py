@@ -12,6 +12,7 @@ from scrubjay.cli import (
     history,
     projects,
     records,
+    registry,
     review,
     setup,
     thinking,
@@ -41,6 +42,8 @@ IDS = option("ids", "as `search` prints them", nargs="+")
 YES = option("-y --yes", "do not ask first", action="store_true")
 HARD = option("--hard", "erase from every file, with what was derived from it", action="store_true")
 SESSION = option("--session", "only this session: an id, or `last` for this project's latest")
+WHOSE = choice("--scope", "for this project, or for all of yours", get_args(Scope))
+CHANGES = "activate", "deactivate", "delete"
 
 COMMANDS: dict[str, tuple[Callable[..., None], list[Option]]] = {
     "init": (
@@ -137,6 +140,24 @@ COMMANDS: dict[str, tuple[Callable[..., None], list[Option]]] = {
         [
             option("action", "%(choices)s", choices=("list", "lift"), nargs="?", default="list"),
             option("ids", "of the guards to lift", nargs="*"),
+            PROJECT,
+        ],
+    ),
+    "skills": (
+        registry.skills,
+        [
+            option("action", "%(choices)s", choices=("list", "add", "show", *CHANGES), nargs="?", default="list"),
+            option("name", "a skill's; for add, its folder", nargs="?"),
+            WHOSE,
+            PROJECT,
+        ],
+    ),
+    "servers": (
+        registry.servers,
+        [
+            option("action", "%(choices)s", choices=("list", "import", *CHANGES), nargs="?", default="list"),
+            option("name", "a server's; for import, an opencode.json or a file with mcpServers", nargs="?"),
+            WHOSE,
             PROJECT,
         ],
     ),

@@ -9,19 +9,40 @@ from scrubjay.home import Home
 from scrubjay.memory.auditing import Auditing
 from scrubjay.memory.base import Caller, Folder
 from scrubjay.memory.compressing import Compressing
+from scrubjay.memory.facts import Facts
 from scrubjay.memory.history import History
-from scrubjay.memory.keeping import Keeping
+from scrubjay.memory.links import Links
 from scrubjay.memory.projects import Projects
 from scrubjay.memory.reflecting import Reflecting
 from scrubjay.memory.reviewing import Reviewing
+from scrubjay.memory.sandboxing import Sandboxing
+from scrubjay.memory.servers import Servers
+from scrubjay.memory.skills import Skills
 from scrubjay.memory.standing import Standing
+from scrubjay.memory.threads import Threads
+from scrubjay.memory.working import Working
 from scrubjay.upkeep import chores
 from scrubjay.upkeep.embed import embed_some
 
 __all__ = ["Caller", "Memory"]
 
 
-class Memory(Auditing, Compressing, Keeping, Reflecting, History, Projects, Reviewing, Standing):
+class Memory(
+    Auditing,
+    Compressing,
+    Facts,
+    History,
+    Links,
+    Projects,
+    Reflecting,
+    Reviewing,
+    Sandboxing,
+    Servers,
+    Skills,
+    Standing,
+    Threads,
+    Working,
+):
     """All that one user's scrubjay remembers. Threads may share it, and a worker may be running beside it.
 
     Where a method takes `project` (a name) or `directory` (any folder of a checkout), give one or neither. With
@@ -40,6 +61,7 @@ class Memory(Auditing, Compressing, Keeping, Reflecting, History, Projects, Revi
         return memory
 
     def close(self) -> None:
+        self._sandboxes.close()
         self._worktrees.threads.shutdown(cancel_futures=True)
         self._keeper.close()
         self._store.close()
@@ -55,10 +77,12 @@ class Memory(Auditing, Compressing, Keeping, Reflecting, History, Projects, Revi
         self._sync.run()
         self._follow_commits()
         self._expire()
+        self._end_sessions()
+        self._sandboxes.save(0)
         steps = self._scrub_some, self._notice_some, self._embed_some, self._compare_some, self._consult_some
         while any(step() for step in steps):
             pass
-        self._publish_guards()
+        self._publish()
 
     def backup(self) -> Path:
         """Check the database, and copy it. A running worker does this once a day."""
@@ -80,7 +104,7 @@ class Memory(Auditing, Compressing, Keeping, Reflecting, History, Projects, Revi
     def _scrub_some(self) -> bool:
         self._searcher.give_way()
         if has_scrubbed := self._scrubber.step(self._settings()):
-            self._publish_guards()
+            self._publish()
         return has_scrubbed
 
     def _expire(self) -> None:

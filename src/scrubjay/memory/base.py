@@ -17,12 +17,14 @@ from scrubjay.home import Home
 from scrubjay.llm.asking import Asker
 from scrubjay.llm.call import CallFailed
 from scrubjay.llm.gateway import Gateway
-from scrubjay.privacy import Door, well_formed
+from scrubjay.privacy import MAX_CHARS, Clean, Door, well_formed
 from scrubjay.recall.context import InView
 from scrubjay.recall.currency import Currency
-from scrubjay.record import Origin, Record
+from scrubjay.record import STANDING_KINDS, Draft, Kind, Origin, Record, Status
+from scrubjay.registry import activation
 from scrubjay.repository import Locator, Place
 from scrubjay.repository.worktrees import Inquiry, Worktrees
+from scrubjay.sandbox.shelf import Sandboxes
 from scrubjay.search import Searcher
 from scrubjay.settings import PROJECT_VARIABLE, SESSION_VARIABLE, VARIABLES, Settings, SettingsFile, pick
 from scrubjay.store import Project, Store
@@ -69,6 +71,7 @@ class Base:
         self._sync = Sync(home.markers, self._store, self._locator, self._file, self._off)
         self._scrubber = Scrubber(self._store)
         self._gateway = Gateway(self._store, home)
+        self._sandboxes = Sandboxes(self._store)
         self._sync.on_stored = self._queue_turn
         with suppress(BadSettings):
             self._scrubber.begin(self._settings())
@@ -110,14 +113,16 @@ class Base:
             self._store.errands.add_turn(place.project, first.id, Setting(str(place.top or ""), model))
             self._gateway.lenders.unbar(place.project.id)
 
-    def _publish_guards(self) -> None:
+    def _publish(self) -> None:
+        """What the plugin reads from files."""
         guards.publish(self._store, self._home.guards)
+        activation.publish(self._store, self._home)
 
     def _follow(self, ids: Sequence[str]) -> None:
         """After these were trashed, restored, approved or rejected."""
         self._store.versions.follow(ids)
         summarise(self._store, self._door(), sessions_of(self._store, self._store.records.get(ids)), only_anew=True)
-        self._publish_guards()
+        self._publish()
 
     def _place(self, project: str | None, directory: Folder | None) -> Place:
         place = self._locate(project, directory)
@@ -151,6 +156,42 @@ class Base:
             raise NotFound(f"{erased[0]} has been erased, and nothing is left of it.")
         return records
 
+    def _in_sight(self, id: str, kind: str | None = None) -> Record:
+        [record] = self._whole([id])
+        if kind not in (None, record.kind):
+            raise BadInput(f"{id} is a {record.kind}, and not a {kind}. Give the id of a {kind}.")
+        if not record.is_in_sight:
+            raise NotFound(f"{id} is in the trash, or is not in use. Restore, approve or commit it first.")
+        return record
+
+    def _draft(self, kind: Kind, text: str, **fields: Any) -> Draft:
+        """The caller's own word, from its turn."""
+        self._check_may_save()
+        if len(text) > MAX_CHARS:
+            raise BadInput(f"The text is over the limit of {MAX_CHARS:,} characters. Save it in parts.")
+        caller = self._caller
+        usual: dict[str, Any] = {
+            "source": kind,
+            "origin": caller.origin,
+            "session": caller.session,
+            "turn": caller.turn,
+        }
+        return Draft(kind=kind, text=text, **usual | fields)
+
+    def _admitted(self, draft: Draft, door: Door | None = None) -> Clean:
+        if not (clean := (door or self._door()).admit(draft)).draft.text:
+            raise BadInput("There is nothing to save: the text is empty, or all of it is private. Give some text.")
+        return clean
+
+    def _check_may_save(self) -> None:
+        if not self._caller.may_save:
+            raise BadInput("This turn is private, or kept out of memory, so nothing from it is saved.")
+
+    def _status_of(self, kind: Kind | None) -> Status:
+        """For what the caller saves."""
+        waits = not self.is_for_a_person and (kind in STANDING_KINDS or self._settings().approved_only)
+        return "proposed" if waits else "active"
+
     def _is_off(self, place: Place, session: str | None) -> bool:
         return self._off.pauses(place).hold(session)
 
@@ -169,3 +210,10 @@ def check(**given: tuple[str | None, Any]) -> None:
 def listed(texts: Sequence[str]) -> list[str]:
     """One text is a list of one, not of its letters."""
     return [well_formed(text) for text in ([texts] if isinstance(texts, str) else texts)]
+
+
+def check_range(**given: tuple[float, float, float]) -> None:
+    """Each is a value, and its least and most."""
+    for name, (value, least, most) in given.items():
+        if not least <= value <= most:
+            raise BadInput(f"`{name}` should be from {least:,} to {most:,}.")

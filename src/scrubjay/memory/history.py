@@ -132,7 +132,7 @@ class History(Base):
         # So that a short history's rules hold at once. A long one's are left to the worker.
         while self._store.jobs.count_due("notice") <= NOTICED_AT_ONCE and self._notice_some():
             pass
-        self._publish_guards()
+        self._publish()
 
     def _notice_some(self) -> bool:
         return notice.notice_some(self._store, self._settings(), self._searcher.give_way)

@@ -10,9 +10,10 @@ from scrubjay.capture.guards import guarding
 from scrubjay.capture.noticing import kind_of
 from scrubjay.capture.subjects import concepts_in
 from scrubjay.errors import BadInput
-from scrubjay.memory.base import Base, Folder, check, listed
-from scrubjay.privacy import MAX_CHARS, Clean, well_formed
-from scrubjay.record import KNOWLEDGE_KINDS, STANDING_KINDS, Area, Draft, KnowledgeKind, Record, Scope
+from scrubjay.memory.base import Folder, check, listed
+from scrubjay.memory.diary import Diary
+from scrubjay.privacy import Clean, well_formed
+from scrubjay.record import KNOWLEDGE_KINDS, Area, Draft, KnowledgeKind, Record, Scope
 from scrubjay.repository import Place
 from scrubjay.repository.head import Head, Position, head_of
 from scrubjay.search.sameness import says_the_same
@@ -31,7 +32,7 @@ class Forgotten:
     """Files that may still hold what was erased."""
 
 
-class Keeping(Base):
+class Keeping(Diary):
     def save(
         self,
         text: str,
@@ -56,9 +57,15 @@ class Keeping(Base):
         return self._keep(place, [self._admit(place, stamped(note, head_of(place.top), place.top))])[0]
 
     def save_batch(
-        self, records: Sequence[Mapping[str, Any]], *, project: str | None = None, directory: Folder | None = None
+        self,
+        records: Sequence[Mapping[str, Any]],
+        *,
+        diary: str | None = None,
+        agent: str | None = None,
+        project: str | None = None,
+        directory: Folder | None = None,
     ) -> list[Record]:
-        """Each has the arguments of `save`. All are stored, or none."""
+        """Each has the arguments of `save`. All are stored, or none. An entry for the diary comes last."""
         place, notes = self._place(project, directory), []
         head = head_of(place.top)
         for number, fields in enumerate(records):
@@ -66,13 +73,15 @@ class Keeping(Base):
                 notes.append(self._admit(place, stamped(self._note(place, directory, **fields), head, place.top)))
             except BadInput as error:
                 raise BadInput(f"records.{number}: {error} None was saved.") from error
+        if diary is not None:
+            notes.append(self._diary_entry(diary, agent, ()))
         return self._keep(place, notes)
 
     def update(self, id: str, *, directory: Folder | None = None, **changes: Any) -> Record:
         """Takes the arguments of `save`, and returns a new record. The old one is kept, as superseded."""
         old = self._whole([id])[0]
         if old.kind not in KNOWLEDGE_KINDS or old.project is None:
-            raise BadInput(f"{id} is a {old.kind}, which is history and stays as it was. Save a note instead.")
+            raise BadInput(f"{id} is a {old.kind}, and only a note can be updated. Save a new one instead.")
         if not self.is_for_a_person and old.was_settled_by_user:
             raise BadInput(f"{id} is the user's own word, and only they can change it. Save a note, and tell them.")
         if not self.is_for_a_person and old.status == "proposed":
@@ -166,17 +175,12 @@ class Keeping(Base):
         check(kind=(kind, KnowledgeKind), scope=(scope, Scope), area=(area, Area))
         if importance is not None and not 0 <= importance <= 1:
             raise BadInput("`importance` should be from 0 to 1.")
-        if not (caller := self._caller).may_save:
-            raise BadInput("This turn is private, or kept out of memory, so nothing from it is saved.")
-        if len(text) > MAX_CHARS:
-            raise BadInput(f"The text is over the limit of {MAX_CHARS:,} characters. Save it in parts.")
-        waits = not self.is_for_a_person and (kind in STANDING_KINDS or self._settings().approved_only)
-        door = self._door()
+        note, door = self._draft("fact", text, source="save", status=self._status_of(kind)), self._door()
         # First, so that nothing is filled in from what is private. A private block in the title may be echoed.
         title = title and door.scrub(title, typed=self.is_for_a_person)
         text = door.scrub(text, typed=self.is_for_a_person)
-        return Draft(
-            status="proposed" if waits else "active",
+        return replace(
+            note,
             kind=kind or kind_of(text),
             text=text,
             title=title,
@@ -185,10 +189,6 @@ class Keeping(Base):
             area=area,
             tags=tuple(listed(tags)),
             importance=importance,
-            source="save",
-            origin=caller.origin,
-            session=caller.session,
-            turn=caller.turn,
         )
 
     def _revised(self, old: Record, changes: dict[str, Any], place: Place, directory: Folder | None) -> Draft:
@@ -208,8 +208,7 @@ class Keeping(Base):
         return replace(filled(note, None), anchors=anchors, branch=old.branch, revision=old.revision)
 
     def _admit(self, place: Place, draft: Draft) -> Clean:
-        if not (note := self._door().admit(draft)).draft.text:
-            raise BadInput("There is nothing to save: the text is empty, or all of it is private. Give some text.")
+        note = self._admitted(draft)
         if not self.is_for_a_person:
             self._refuse_repeat(note.draft, place)
         return note
@@ -255,7 +254,7 @@ class Keeping(Base):
             return Forgotten(ids)
         self._store.versions.release(ids)
         self._store.erasure.erase(numbers)
-        self._publish_guards()
+        self._publish()
         return Forgotten(ids, self._store.erasure.sweep())
 
 

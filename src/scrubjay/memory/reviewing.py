@@ -26,7 +26,7 @@ class Reviewing(Base):
             is_approved = record.status == "active" and record.approved_at is not None
             if (
                 record.trashed_at
-                or record.valid_until
+                or (record.valid_until and record.kind != "triple")
                 or not (record.status in ("proposed", "rejected") or is_approved)
             ):
                 raise BadInput(f"{record.id} is no proposal, so nothing was changed. `scrubjay review` lists them.")

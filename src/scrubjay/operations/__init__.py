@@ -3,14 +3,29 @@
 from __future__ import annotations
 
 import json
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import BeforeValidator
 
-from scrubjay.errors import NotFound
-from scrubjay.operations import finding, projects, records, standing, thinking, truth
+from scrubjay.errors import BadInput, NotFound
+from scrubjay.operations import (
+    diary,
+    finding,
+    graph,
+    projects,
+    records,
+    sandbox,
+    servers,
+    skills,
+    standing,
+    thinking,
+    threads,
+    truth,
+    working,
+)
 from scrubjay.operations.aliases import aliases_of
-from scrubjay.operations.operation import Arguments, Name, Operation, Reply
+from scrubjay.operations.operation import Arguments, Name, Operation, Reply, as_object
 
 if TYPE_CHECKING:
     from scrubjay.memory import Memory
@@ -18,11 +33,6 @@ if TYPE_CHECKING:
 __all__ = ["ALIASES", "CORE", "OPERATIONS", "TOOLS", "Reply", "call_tool", "find", "find_tool"]
 
 CORE = ("search", "timeline", "get", "save", "forget", "context", "more")
-
-
-def as_object(value: object) -> object:
-    """Some models send an object as a text."""
-    return json.loads(value) if isinstance(value, str) else value
 
 
 class More(Arguments):
@@ -41,14 +51,19 @@ def more(memory: Memory, given: More) -> Reply:
         return call_tool(memory, tool, given.arguments, given.any_place)
     described = {"name": tool.name, "description": tool.description, "arguments": tool.schema()}
     if tool.for_model == "reads" and tool.name not in CORE and "required" not in described["arguments"]:
-        result = call_tool(memory, tool, {}, given.any_place)
-        return Reply({**described, **result.data}, f"{json.dumps(described)}\nWith none:\n{result.text}", result.found)
+        with suppress(BadInput, NotFound):
+            result = call_tool(memory, tool, {}, given.any_place)
+            return Reply(
+                {**described, **result.data}, f"{json.dumps(described)}\nWith none:\n{result.text}", result.found
+            )
     return Reply(described, f"{json.dumps(described)}\nTo call it, give `arguments` too.")
 
 
 def call_tool(memory: Memory, tool: Operation[Any], arguments: dict[str, Any], place: dict[str, Any]) -> Reply:
     # Models send null, or an empty text, for an argument that they mean to leave out.
-    given = {name: value for name, value in {**arguments, **place}.items() if value not in (None, "")}
+    given = {
+        name: value for name, value in {**arguments, **place}.items() if value not in (None, "") or name == "value"
+    }
     return tool.call(memory, json.dumps(given))
 
 
@@ -60,7 +75,8 @@ MORE = Operation(
     "{tools}, or {name, description, arguments}, or that tool's reply",
     for_model="removes",
 )
-TABLE = (*finding.TABLE, *records.TABLE, *truth.TABLE, *thinking.TABLE, *standing.TABLE, *projects.TABLE, MORE)
+GROUPS = finding, records, truth, thinking, standing, projects, graph, diary, working, threads, skills, servers, sandbox
+TABLE = (*(operation for group in GROUPS for operation in group.TABLE), MORE)
 OPERATIONS = {each.name: each for each in TABLE}
 TOOLS = {name: operation for name, operation in OPERATIONS.items() if operation.for_model}
 ALIASES = aliases_of(TOOLS)

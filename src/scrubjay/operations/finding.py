@@ -91,6 +91,12 @@ def showing(data: dict[str, Any], shown: Sequence[tuple[Record, str]], otherwise
     return Reply(data, fence.wrap("search", entries.values()) + rest if entries else otherwise, tuple(entries))
 
 
+def quoting(data: dict[str, Any], label: str, text: str, rest: str = "") -> Reply:
+    """For text that may hold anything from memory, and is not one whole record."""
+    item = fence.item(label, text)
+    return Reply(data, fence.wrap("search", [fence.shorten(item, MODEL_CHARS)]) + f"\n{rest}" * bool(rest))
+
+
 def search(memory: Memory, given: Search) -> Reply:
     hits = memory.search(**given.own, **given.place)
     shown = [(hit.record, hit.snippet + f" (run {hit.repeats} times)" * (hit.repeats > 1)) for hit in hits]

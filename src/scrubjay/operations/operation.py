@@ -1,13 +1,25 @@
 """Only pydantic is loaded here, since `start-mcp` and the plugin's policy need the table and nothing else."""
 
+import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, TypeVar
 
-from pydantic import AliasChoices, AliasGenerator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    AliasGenerator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+)
 
 from scrubjay.errors import BadInput
+from scrubjay.record import EXTRA_KINDS
 from scrubjay.settings import explain
 
 if TYPE_CHECKING:
@@ -26,6 +38,21 @@ OTHER_NAMES = {
     "source": ["source_file"],
     "records": ["items", "memories"],
 }
+
+
+def as_object(value: object) -> object:
+    """Some models send an object as a text."""
+    return json.loads(value) if isinstance(value, str) else value
+
+
+def whole_path(path: str) -> str:
+    if not Path(path).is_absolute():
+        raise ValueError("should be an absolute path")
+    return path
+
+
+WholePath = Annotated[PathName, AfterValidator(whole_path)]
+Moment = Annotated[date | datetime | None, Field(description="YYYY-MM-DD, or with a time.")]
 
 
 class Fields(BaseModel):
@@ -96,7 +123,10 @@ class Operation(Generic[Taken]):
         """As a model is given it. Its project is its session's, so that is no argument."""
         whole, hidden = self.arguments.model_json_schema(), (*self.personal, *self.fixed, *Arguments.model_fields)
         shown = [name for name in (brief and self.common) or whole["properties"] if name not in hidden]
-        return lean({**whole, "properties": {name: whole["properties"][name] for name in shown}}, whole)
+        schema = lean({**whole, "properties": {name: whole["properties"][name] for name in shown}}, whole)
+        if brief and self.common and (kind := schema["properties"].get("kind")):
+            kind["enum"] = [each for each in kind["enum"] if each not in EXTRA_KINDS]
+        return schema
 
 
 def lean(part: dict[str, Any], whole: dict[str, Any]) -> dict[str, Any]:

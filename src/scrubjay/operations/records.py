@@ -34,6 +34,8 @@ class Save(Arguments, Note):
 
 class Batch(Arguments):
     records: list[Note] = Field(min_length=1, max_length=MAX_BATCH, description="Each as for `save`.")
+    diary: str | None = Field(None, description="An entry for the diary, to be saved with them.")
+    agent: Name | None = Field(None, description="As for `diary_write`.")
 
 
 class Update(Arguments):

@@ -1,6 +1,6 @@
 import hashlib
 import re
-from collections.abc import Collection, Container
+from collections.abc import Collection, Container, Iterator
 from dataclasses import InitVar, dataclass, replace
 from typing import Any
 
@@ -13,8 +13,7 @@ from scrubjay.settings import Settings
 MAX_CHARS = 64_000
 MAX_RUN_CHARS = 8_000
 MAX_LABEL_CHARS = 1_000
-LABELS, NAMES = ("title", "tags", "files", "anchors", "branch", "data"), ("ref", "session", "source_file")
-LATER_LABELS = ("name", "author")
+LABELS, NAMES = ("name", "title", "tags", "files", "anchors", "branch", "data"), ("ref", "session", "source_file")
 SCANNED, MAX_QUERY_BLOCKS = 4, 20
 # Of a longer text only the ends are ever kept, so only they are searched for secrets.
 MAX_SCANNED = 8 * MAX_CHARS
@@ -54,8 +53,19 @@ def cut_middle(text: str, limit: int) -> str:
 def screen_records(records: Collection[Record]) -> set[str]:
     """For a door that is to readmit them all."""
     fields = [getattr(record, name) for record in records for name in ("text", "title", "branch", *NAMES)]
-    listed = [each for record in records for each in (*record.tags, *record.files, *record.data.values())]
-    return screen(list({each for each in (*fields, *listed) if isinstance(each, str)}))
+    return screen_texts([*fields, *((record.tags, record.files, record.data) for record in records)])
+
+
+def screen_texts(value: object) -> set[str]:
+    return screen(list(set(texts_in(value))))
+
+
+def texts_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from texts_in(each)
 
 
 @dataclass(frozen=True)
@@ -143,10 +153,10 @@ class Door:
             self.scrub(draft.title, typed=typed)
         # Redact first: a cut could leave a key beyond recognition.
         text = cut_middle(self.scrub(draft.text, typed=typed), MAX_RUN_CHARS if draft.kind == "run" else MAX_CHARS)
-        cleaned: dict[str, Any] = {"text": text.strip("\r\n") if text.strip() else ""}
+        cleaned: dict[str, Any] = {"text": text if draft.kind == "file" else text.strip("\r\n") * bool(text.strip())}
         for name in LABELS:
             if value := getattr(draft, name):
-                cleaned[name] = self._label(value)
+                cleaned[name] = self._label(value, MAX_SCANNED if draft.kind == "checkpoint" else MAX_LABEL_CHARS)
         # These are looked up again, so they stay as they are. One from outside has been through `name`.
         for name in NAMES:
             if value := getattr(draft, name):
@@ -157,18 +167,18 @@ class Door:
     def readmit(self, record: Record, key: bytes) -> Clean:
         """For what was stored before, here or elsewhere, and under other rules."""
         names: dict[str, Any] = {name: self.name(value) for name in NAMES if (value := getattr(record, name))}
-        names.update({name: self._label(value) for name in LATER_LABELS if (value := getattr(record, name))})
+        names["author"] = self._label(record.author)
         renamed = record if names.items() <= vars(record).items() else replace(record, **names)
         return Clean(self.admit(renamed).draft, key, _SEAL)
 
-    def _label(self, value: Any) -> Any:
+    def _label(self, value: Any, limit: int = MAX_LABEL_CHARS) -> Any:
         match value:
             case str():
-                return fence.shorten(self.scrub(value), MAX_LABEL_CHARS)
+                return fence.shorten(self.scrub(value), limit)
             case Anchor():
                 return Anchor(self._label(value.path), self._label(value.symbol), value.digest)
             case dict():
-                return {name: self._label(each) for name, each in value.items()}
+                return {name: self._label(each, limit) for name, each in value.items()}
             case list() | tuple():
-                return tuple(map(self._label, value))
+                return tuple(self._label(each, limit) for each in value)
         return value

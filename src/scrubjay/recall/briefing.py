@@ -17,6 +17,7 @@ from scrubjay.store.terms import query_terms
 
 MAX_RULES, MAX_RECENT, MAX_COMMITS = 200, 8, 5
 RULE_CHARS, PROMPT_CHARS, REPLY_CHARS, RECENT_CHARS, SUMMARY_CHARS = 1200, 300, 600, 400, 3500
+MAX_SANDBOXES, SANDBOXES_TRIED = 3, 50
 SESSIONS_TRIED, TURNS_TRIED, COMMITS_TRIED = 5, 20, 100
 # "Thanks" and "You're welcome" are not where work stopped.
 MIN_TERMS = 8
@@ -24,6 +25,7 @@ MIN_TERMS = 8
 RULES = "Standing rules and preferences from the user, newest first. Of two that conflict, the newer holds:"
 STOPPED = "Where the last session stopped:"
 COMMITS = "The user's latest commits:"
+SANDBOXES = "Sandboxes, and the variables that they still hold:"
 RECENT = "Recent decisions and fixes:"
 
 
@@ -66,6 +68,8 @@ def entries(
     # A guard repeats its rule, so it comes after.
     for rule in sorted(current(rules if settings.gives_rules else [], standing=True), key=is_of_less_weight):
         yield rule, RULE_CHARS, RULES
+    for checkpoint in sandboxes(store, earlier, view, settings) if settings.sandbox_enabled else []:
+        yield checkpoint, RULE_CHARS, SANDBOXES
     if settings.briefing_days:
         earlier = replace(earlier, since=now() - timedelta(days=settings.briefing_days))
     # After a compaction, the summary says where work stopped.
@@ -84,6 +88,14 @@ def entries(
         # The later lines of these may quote a tool's output, which has no place in every session.
         quotes = "failed" in record.data or record.is_observation
         yield record, len(record.text.partition("\n")[0]) + 4 if quotes else RECENT_CHARS, RECENT
+
+
+def sandboxes(store: Store, earlier: Filter, view: InView, settings: Settings) -> list[Record]:
+    """The session's own first. Their names are a model's words, so a review queue keeps out those of others."""
+    found = store.working.checkpoints(earlier.project, earlier.before, SANDBOXES_TRIED)
+    own = [each for each in found if view.session and view.session in (each.session, each.name)]
+    others = [each for each in found if each not in own and (each.is_users_word or not settings.approved_only)]
+    return [*own, *others][:MAX_SANDBOXES]
 
 
 def is_of_less_weight(record: Record) -> bool:

@@ -91,7 +91,7 @@ class Currency:
         is_superseded = record.status == "superseded" and (
             bool(self.successors(record).records) or not self.store.versions.successors(record.id)
         )
-        return replace(record, flags=flags_of(drift, is_superseded))
+        return replace(record, flags=flags_of(drift, is_superseded or record.has_ended))
 
     def _instead(self, record: Record, may_give: Callable[[Record], bool]) -> Iterator[Record]:
         if "superseded" not in record.flags:

@@ -8,12 +8,13 @@ from functools import partial
 import numpy as np
 
 from scrubjay.recall.choice import Choice, choose
+from scrubjay.recall.companions import accompanied
 from scrubjay.recall.context import Context, InView
 from scrubjay.recall.currency import Currency
 from scrubjay.recall.gate import GATE
 from scrubjay.recall.packing import pack
 from scrubjay.recall.passage import Passage
-from scrubjay.record import KNOWLEDGE_KINDS, STANDING_KINDS, Record, to_millis
+from scrubjay.record import KNOWLEDGE_KINDS, STANDING_KINDS, UNRECALLED_KINDS, Kind, Record, to_millis
 from scrubjay.search import Query, Searcher
 from scrubjay.search.corpus import Corpus, Mask
 from scrubjay.search.evidence import Evidence
@@ -31,6 +32,7 @@ FOLLOW_UP = re.compile(
 FOLLOW_UP_TERMS, PROMPTS_BACK, CONTEXT_CHARS = 5, 4, 300
 NEAR_MISS, PASTED_LINES = 0.12, 5
 DISABLED, SMALL_TALK = "Silent: retrievalEnabled is false.", "Silent: the prompt is small talk."
+SAVED_KINDS: tuple[Kind, ...] = (*KNOWLEDGE_KINDS, "triple", "diary")
 Relevant = Callable[[Evidence], Mask]
 
 
@@ -60,6 +62,7 @@ class Recaller:
         self.currency.marked([record for passage in choice.passages for record in passage.records])
         passages = [passage for passage in map(self._as_of_now, choice.passages) if passage.needed]
         passages = sorted(passages, key=lambda passage: passage.is_flagged)[: self.settings.max_memories]
+        passages = [accompanied(passage, query, self.currency, self._may_give) for passage in passages]
         context = pack(passages, query, self.settings.max_context_chars, self.settings.max_injected_items)
         if choice.passages and not passages:
             choice.reason = "Silent: what matches is superseded, and its correction is in view or not to be given."
@@ -69,11 +72,12 @@ class Recaller:
             self.view.session, "recall", choice.reason, context.tokens, context.ids, choice.candidates
         )
 
-    def _as_of_now(self, passage: Passage) -> Passage:
-        def may_give(record: Record) -> bool:
-            return is_allowed(record, self.settings) and not self.view.holds(record)
+    def _may_give(self, record: Record) -> bool:
+        is_here = record.scope == "user" or record.project == self.project.name
+        return is_here and is_allowed(record, self.settings) and not self.view.holds(record)
 
-        needed, helpful = (self.currency.current(each, may_give) for each in (passage.needed, passage.helpful))
+    def _as_of_now(self, passage: Passage) -> Passage:
+        needed, helpful = (self.currency.current(each, self._may_give) for each in (passage.needed, passage.helpful))
         corrections = [each.id for each in (*needed, *helpful) if each.id not in passage.order]
         return Passage(needed, helpful, [*corrections, *passage.order])
 
@@ -114,11 +118,11 @@ class Recaller:
             ids, earlier, later = zip(*outdated, strict=True)
             mask &= ~corpus.mask(self.store.records.numbers_shown(ids)) | corpus.mask(earlier)
             is_note |= corpus.mask(later)
-        mask &= is_note
+        mask &= is_note & ~corpus.of_kind(*UNRECALLED_KINDS) & ~corpus.mask(self.store.graph.out_of_time(self.project))
         if settings.approved_only:
-            mask &= corpus.mask(self.store.records.numbers(Filter(self.project, KNOWLEDGE_KINDS, by_user=True)))
+            mask &= corpus.mask(self.store.records.numbers(Filter(self.project, SAVED_KINDS, by_user=True)))
         if not settings.gives_user_scope:
-            mask &= ~corpus.mask(self.store.records.numbers(Filter(self.project, KNOWLEDGE_KINDS, scope="user")))
+            mask &= ~corpus.mask(self.store.records.numbers(Filter(self.project, SAVED_KINDS, scope="user")))
         if not settings.gives_rules:
             mask &= ~corpus.of_kind(*STANDING_KINDS)
         return mask
@@ -136,6 +140,8 @@ class Recaller:
 def is_allowed(record: Record, settings: Settings) -> bool:
     return (
         record.is_in_sight
+        and record.kind not in UNRECALLED_KINDS
+        and not record.has_ended
         and (not settings.approved_only or record.is_users_word)
         and (settings.gives_user_scope or record.scope == "project")
         and (settings.gives_rules or record.kind not in STANDING_KINDS)

@@ -41,7 +41,9 @@ class Service(Injection, Lending):
         store = self._store
         self._chores = (
             Periodic("commits", self._follow_commits, 1),
-            Periodic("guards", self._publish_guards, 1),
+            Periodic("publishing", self._publish, 1),
+            Periodic("sessions", self._end_sessions, 1),
+            Periodic("checkpoint", self._sandboxes.save, 1),
             Periodic("sweep", partial(chores.sweep, store), 5),
             Periodic("backup", partial(chores.back_up, store), HOUR, lambda: store.whole.last() > 0),
             Periodic("expiry", self._expire, HOUR, lambda: self._settings().retention_days),
@@ -54,6 +56,7 @@ class Service(Injection, Lending):
             runner.start()
 
     def close(self) -> None:
+        self._sandboxes.close()
         if all([runner.stop(STOP_SECONDS) for runner in self._runners]):  # noqa: C419 - each must be told
             super().close()
 

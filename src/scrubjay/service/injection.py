@@ -71,6 +71,13 @@ class Injection(Callers):
         context = action.for_failure(recaller, *(door.scrub_ends(text, MAX_QUERY_CHARS) for text in (command, output)))
         return self._at_action(address, place, context, "Spoke: a command failed as one had before.")
 
+    def before_compaction(self, address: Address) -> None:
+        """What the session keeps on the side must not depend on its summary."""
+        self._sandboxes.save(0)
+        for opened in self._store.working.sessions():
+            if opened.name == address.session:
+                self._commit(self._state(self._existing(opened.project or ""), opened).notes)
+
     def after_compaction(self, address: Address, summarised_to: str | None) -> Context:
         """The briefing, what the turn under way had been given, and the state of the work."""
         if not self._settings().injects:

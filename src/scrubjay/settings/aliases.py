@@ -44,7 +44,6 @@ ALIASES: dict[str, Alias] = {
     ),
     "retrieval.includeGlobal": Alias("If false, the briefing and recall leave out user scope", "givesUserScope"),
     "injectRuleReminders": Alias("If false, the briefing and recall leave out rules and preferences", "givesRules"),
-    **unused("This version has no sandbox", "sandboxEnabled"),
     **unused("This version syncs with no server. Memory stays here", "serverUrl", "gatewayUrl", "authHeaderEnv"),
     **unused("Vectors are kept in scrubjay.db. To have a server compute them, set `embeddingUrl`", "chromaDbUrl"),
     **unused(

@@ -138,6 +138,7 @@ class Settings(BaseModel):
     recency_window_days: Days = 90
 
     tool_profile: Annotated[str, BeforeValidator(profile)] = "core"
+    sandbox_enabled: bool = False
     verdict_tag: bool = False
     tdd_enabled: bool = True
     test_file_patterns: Annotated[tuple[str, ...], BeforeValidator(globs)] = TEST_FILES

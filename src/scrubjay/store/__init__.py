@@ -7,18 +7,22 @@ from scrubjay.store.database import Database
 from scrubjay.store.erasure import Erasure
 from scrubjay.store.errands import Errands
 from scrubjay.store.filter import Filter
+from scrubjay.store.graph import Graph
 from scrubjay.store.index import Index
 from scrubjay.store.jobs import Job, Jobs
+from scrubjay.store.journal import Journal
 from scrubjay.store.marks import Marks
 from scrubjay.store.projects import Alias, Project, Projects
 from scrubjay.store.proposals import Proposals
 from scrubjay.store.records import Records
+from scrubjay.store.registry import Registry
 from scrubjay.store.revision import Revision
 from scrubjay.store.sessions import Sessions
 from scrubjay.store.spending import Spending
 from scrubjay.store.traces import Traces
 from scrubjay.store.versions import Versions
 from scrubjay.store.whole import Whole
+from scrubjay.store.working import Working
 
 __all__ = ["Alias", "Filter", "Job", "Project", "Store"]
 
@@ -43,6 +47,10 @@ class Store:
         self.proposals = Proposals(self._database)
         self.versions = Versions(self._database)
         self.sessions = Sessions(self._database)
+        self.graph = Graph(self._database)
+        self.journal = Journal(self._database)
+        self.registry = Registry(self._database)
+        self.working = Working(self._database)
         self.whole = Whole(self._database)
         self.traces = Traces(self._database)
         if not self.state("indexed"):

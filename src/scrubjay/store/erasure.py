@@ -25,7 +25,7 @@ BATCH = 25_000
 REWRITE_RATIO, MIN_REWRITTEN = 100, 20
 BLANKED = (
     "title", "name", "author", "area", "ref", "source_file", "session", "turn", "seq", "branch", "revision", "digest",
-    "trashed_at", "undone_at", "pinned_at",
+    "trashed_at", "undone_at", "pinned_at", "activated_at",
 )  # fmt: skip
 # These run on backups of earlier formats too.
 BLANK = f"""
@@ -67,9 +67,10 @@ where record.kind in ('prompt', 'reply', 'run') and record.seq >= prompts.seq an
     and later.kind = 'prompt' and later.seq > prompts.seq and later.seq <= record.seq
 )
 """
+# Any of a session may be in its summary, or in its sandbox.
 SUMMARIES = f"""
 select n from (select distinct project, session from record where n {AMONG}) join record using (project, session)
-where {IS_SUMMARY}
+where {IS_SUMMARY} or kind = 'checkpoint'
 """
 DERIVED = """
 with recursive family (n, id) as (

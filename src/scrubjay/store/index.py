@@ -59,7 +59,7 @@ class Index:
         """Pages of the records that are new or changed."""
         # A session's summary only repeats it, and its words change in place, which no index could follow.
         visible = f"{VISIBLE} and not ({IS_SUMMARY})"
-        parent = "ifnull((select n from record said where said.id = record.parent), 0)"
+        parent = "ifnull((select n from record said where said.id = record.parent and kind != 'message'), 0)"
         sources = f"iif({IS_NOTICED}, {parent}, 0), iif({IS_OBSERVED}, {parent}, 0)"
         columns = f"n, {visible}, kind, session, happened_at, words, ifnull(importance, 0.5), ifnull(digest, 0)"
         sql = f"select {columns}, {sources} from record where shelf in (?, ?) and rev > ?"

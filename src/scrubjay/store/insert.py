@@ -24,6 +24,7 @@ COPIED = (
     "id",
     "scope",
     "kind",
+    "name",
     "area",
     "importance",
     "origin",
@@ -39,7 +40,8 @@ COPIED = (
     "title",
     "text",
 )
-COLUMNS = ("n", "rev", "project", "stored_at", "seq", "key", "tags", "data", "happened_at", "words", "digest", *COPIED)
+WORKED_OUT = ("key", "tags", "data", "happened_at", "valid_until", "words", "digest")
+COLUMNS = ("n", "rev", "project", "stored_at", "seq", *WORKED_OUT, *COPIED)
 INSERT = f"insert into record ({', '.join(COLUMNS)}) values {{}}"
 # Few enough for the statement to stay compiled.
 MAX_VALUES = 3000
@@ -68,9 +70,9 @@ class Row(NamedTuple):
         draft, time = clean.draft, to_millis(clean.draft.happened_at)
         terms = terms_of(draft.title, draft.text, draft.tags, draft.files)
         tags, data = to_json(draft.tags) if draft.tags else "[]", to_json(draft.data) if draft.data else "{}"
-        return cls(
-            clean, terms, time, (clean.key, tags, data, time, terms.count(" "), digest_of(draft), *copied(draft))
-        )
+        until = draft.valid_until and to_millis(draft.valid_until)
+        values = clean.key, tags, data, time, until, terms.count(" "), digest_of(draft), *copied(draft)
+        return cls(clean, terms, time, values)
 
     def named(self) -> dict[str, Any]:
         return dict(zip(COLUMNS[-len(self.values) :], self.values, strict=True))
@@ -81,7 +83,11 @@ def terms_of(title: str | None, text: str, tags: Sequence[str], files: Sequence[
 
 
 def rows_of(entries: Iterable[Clean]) -> list[Row]:
-    return [Row.of(clean) for clean in entries if clean.draft.text or clean.draft.status == "erased"]
+    return [Row.of(clean) for clean in entries if not is_blank(clean.draft)]
+
+
+def is_blank(draft: Draft) -> bool:
+    return not draft.text and draft.status != "erased" and draft.kind != "file"
 
 
 def digest_of(draft: Draft) -> int | None:

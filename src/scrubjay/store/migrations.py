@@ -45,6 +45,7 @@ create table record (
     origin text not null,
     author text,
     approved_at integer,
+    activated_at integer,
     status text not null default 'active',
     trashed_at integer,
     undone_at integer,
@@ -82,6 +83,13 @@ create index record_erased on record (rev) where status = 'erased';
 create index record_by_file on record (source_file) where source = 'markdown';
 create index record_by_parent on record (parent) where parent is not null;
 create index record_by_session on record (session, turn) where session is not null;
+create index record_by_name on record (kind, name) where name is not null;
+create index record_working on record (valid_until) where status = 'working';
+create index record_activated on record (n) where activated_at is not null;
+create index triple_ended on record (shelf, valid_until) where kind = 'triple' and valid_until is not null;
+-- By a digest of each end, as SQLite folds the case of ASCII alone.
+create index triple_by_subject on record (data ->> '$.ends[0]') where kind = 'triple';
+create index triple_by_object on record (data ->> '$.ends[1]') where kind = 'triple';
 
 create table state (name text primary key, value any) strict;
 insert into state values ('rev', 0), ('epoch', 0), ('swept', 0), ('indexed', 1), ('model', null), ('scrubbed', null);
@@ -95,7 +103,7 @@ create table link (
     weight real not null default 1,
     primary key (src, relation, dst)
 ) strict, without rowid;
-create index link_by_dst on link (dst);
+create index link_by_dst on link (dst, weight);
 
 create table anchor (
     record integer not null references record,

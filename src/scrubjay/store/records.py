@@ -1,6 +1,6 @@
 import json
 import os
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import fields
 from datetime import datetime
 from typing import Any
@@ -15,6 +15,7 @@ from scrubjay.store.projects import Project
 
 FIELDS = [field.name for field in fields(Record)]
 TIMES = [name for name in FIELDS if name.endswith(("_at", "_until"))]
+NOW = "round(unixepoch('subsec') * 1000)"
 JOINED = {
     "project": "(select name from project where project.id = record.project)",
     "files": "(select json_group_array(path) from anchor where anchor.record = record.n and symbol is null)",
@@ -22,7 +23,7 @@ JOINED = {
         "(select json_group_array(json_array(path, symbol, anchor.digest)) from anchor"
         " where anchor.record = record.n and anchor.digest is not null)"
     ),
-    "flags": "status = 'superseded'",
+    "flags": f"status = 'superseded' or (kind = 'triple' and ifnull(valid_until <= {NOW}, false))",
 }
 SELECT = f"select n, {', '.join(JOINED.get(name, name) for name in FIELDS)} from record"
 # Talk that says little more than what was drawn from it.
@@ -177,7 +178,11 @@ class Records:
         return [n for row in rows for n in row if n is not None]
 
     def last_sessions(self, project: Project, before: datetime, limit: int) -> list[str]:
-        sql = "select id from session where project = ? and started_at < ? order by active_at desc limit ?"
+        sql = (
+            "select id from session where project = ? and started_at < ?"
+            " and exists (select 1 from record where session = session.id and +kind = 'prompt')"
+            " order by active_at desc limit ?"
+        )
         return [id for (id,) in self._database.rows(sql, (project.id, to_millis(before), limit))]
 
     def trash(self, ids: Sequence[str]) -> None:
@@ -191,8 +196,10 @@ class Records:
     def with_twins(self, ids: Sequence[str]) -> list[str]:
         """A forgotten rule must not come back as the prompt that laid it down, nor the other way round.
 
-        What was noticed or observed in any of them goes along.
+        A thread's messages and a skill's files go along, and what was noticed or observed in any of them.
         """
+        parts = f"select id from record where parent {AMONG} and +kind in ('message', 'file')"
+        ids = [*ids, *(id for (id,) in self._database.rows(parts, [json.dumps(ids)]))]
         sql = (
             f"select source.id from record drawn join record source on {TWIN} where drawn.id {AMONG} union"
             f" select drawn.id from record source join record drawn on {TWIN} where source.id {AMONG}"
@@ -234,3 +241,10 @@ def to_record(row: Sequence[Any]) -> Record:
     values.update(anchors=tuple(Anchor(*each) for each in json.loads(values["anchors"])))
     values.update(flags=("superseded",) * values["flags"])
     return Record(**values)
+
+
+def selected(
+    database: Database, where: str, values: Sequence[Any] | Mapping[str, Any], with_data: bool = True
+) -> list[Record]:
+    select = SELECT if with_data else SELECT.replace(", data,", ", '{}',")
+    return [to_record(row) for _, *row in database.rows(f"{select} where {where}", values)]

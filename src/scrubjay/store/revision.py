@@ -15,7 +15,7 @@ from scrubjay.store.index import shelved
 from scrubjay.store.insert import Row, insert_anchors, next_rev, terms_of
 from scrubjay.store.projects import Project, next_epoch
 
-REWRITTEN = ("tags", "data", "words", "digest", "session", "ref", "source_file", "branch", "title", "text")
+REWRITTEN = ("tags", "data", "words", "digest", "session", "ref", "source_file", "branch", "name", "title", "text")
 INDEXED = """
 select n, shelf, title, text, tags, (select json_group_array(path) from anchor where record = n and symbol is null)
 from record where status != 'erased'

@@ -11,7 +11,7 @@ from scrubjay.store.filter import AMONG
 from scrubjay.store.index import IS_SUMMARY, VISIBLE, shelved
 from scrubjay.store.insert import Row, insert, next_rev
 from scrubjay.store.projects import Project
-from scrubjay.store.records import SELECT, to_record
+from scrubjay.store.records import selected
 
 MAX_TURN = 400
 # An imported history marks no turns. There, one runs from a prompt to the next.
@@ -97,4 +97,4 @@ class Sessions:
                     db.execute("update keyword set terms = ? where rowid = ?", (shelved(project.id, row.terms), n))
 
     def _select(self, where: str, values: Sequence[object]) -> list[Record]:
-        return [to_record(row) for _, *row in self._database.rows(f"{SELECT} where {where}", values)]
+        return selected(self._database, where, values)

@@ -20,6 +20,8 @@ from scrubjay.store.insert import insert, next_rev, rows_of
 from scrubjay.store.projects import Project
 
 Relation = Literal["supersedes", "conflicts", "repeats"]
+# Those that memory draws by itself. Any other was drawn by a caller, and passes to a note's next version.
+OWN_RELATIONS = ("revises", "supersedes", "conflicts", "repeats", "stands_with", "observes")
 PART = 0.5
 
 RETIRE = """
@@ -36,6 +38,10 @@ update record set parent = ?2, rev = ?4 where parent = ?1 and data ->> 'guard' i
 """
 KEEP_STANDING = """
 insert into link select n, relation, dst, weight from link, record where src = ? and relation = 'stands_with' and id = ?
+"""
+KEEP_LINKS = f"""
+update link set src = (select n from record where id = :new) where src = :old and relation not in {OWN_RELATIONS};
+update link set dst = (select n from record where id = :new) where dst = :old and relation not in {OWN_RELATIONS}
 """
 EARLIER = f"""
 with recursive version (n) as (
@@ -95,6 +101,7 @@ class Versions:
             if (n := n or db.execute(CORRECTED, (old,)).get) is None:
                 raise BadInput(f"{old} is superseded, rejected or forgotten. Search gives the current record.")
             insert(db, project, rows, notice_later=True)
+            db.execute(KEEP_LINKS, {"old": n, "new": new.draft.id}).fetchall()
             sql = "insert into link (src, relation, dst) select n, 'revises', ? from record where id = ?"
             db.execute(sql, (n, new.draft.id))
             db.execute(KEEP_STANDING, (n, new.draft.id))

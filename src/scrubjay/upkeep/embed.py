@@ -34,7 +34,8 @@ def embed_some(store: Store, keeper: Keeper, give_way: Callable[[], None]) -> bo
 
 def is_searched(record: Record) -> bool:
     """A session's summary is found through its session, and is rewritten after each turn."""
-    return bool(record.text) and (record.kind, record.origin) != ("summary", "inferred")
+    is_summary = (record.kind, record.origin) == ("summary", "inferred")
+    return bool(record.text) and not is_summary and record.kind not in ("session", "checkpoint")
 
 
 def embed(store: Store, embedder: Embedder, batch: dict[Job, Record]) -> dict[Job, list[bytes]]:

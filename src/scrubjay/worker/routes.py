@@ -111,6 +111,12 @@ def action(service: Service, body: bytes) -> Reply:
     return service.for_failure(given, given.command, given.output, given.carried, given.given).said
 
 
+def compacting(service: Service, body: bytes) -> Reply:
+    service.before_compaction(parse(Address, body))
+    service.wake()
+    return {}
+
+
 def carry(service: Service, body: bytes) -> Reply:
     given = parse(Compaction, body)
     return service.after_compaction(given, given.summarised_to).said
@@ -163,6 +169,7 @@ ROUTES: dict[str, Callable[..., Reply]] = {
     "/plugin/v1/action": for_plugin(action),
     "/plugin/v1/command/{name}": for_plugin(command),
     "/plugin/v1/client/{name}": client,
+    "/plugin/v1/compacting": for_plugin(compacting),
     "/plugin/v1/carry": for_plugin(carry),
     "/plugin/v1/tool/{name}": for_plugin(tool),
 }

@@ -28,14 +28,16 @@ class Marker(Address):
     overrides: dict[str, str]
 
     def is_over(self) -> bool:
-        if self.ended:
-            return True
-        try:
-            process = psutil.Process(self.pid)
-            reused = process.create_time() > self.time / 1000 + CLOCK_SLACK_SECONDS
-            return reused or process.status() == psutil.STATUS_ZOMBIE
-        except psutil.Error:
-            return True
+        return self.ended or is_gone(self.pid, self.time)
+
+
+def is_gone(pid: int, seen_at: int) -> bool:
+    try:
+        process = psutil.Process(pid)
+        reused = process.create_time() > seen_at / 1000 + CLOCK_SLACK_SECONDS
+        return reused or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return True
 
 
 def marker_files(folder: Path) -> list[Path]:

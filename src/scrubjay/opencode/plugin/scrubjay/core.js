@@ -164,6 +164,11 @@ export class Memory {
     }
   }
 
+  /** Working memory is committed, and the sandbox written down. The worker goes on with it past the deadline. */
+  async beforeCompaction(/** @type {string} */ session) {
+    await this.#ask("compacting", { session })
+  }
+
   /**
    * @param {string} session
    * @param {string} [summarisedTo]
@@ -182,7 +187,7 @@ export class Memory {
   async tool(name, session, given) {
     try {
       const body = { ...this.address, session, arguments: given ?? {}, carried: await this.carried(session) }
-      const thinks = /reflect|agentic/.test(name + JSON.stringify(given))
+      const thinks = /reflect|agentic|sandbox_|thread_decompose/.test(name + JSON.stringify(given))
       return (await this.worker.call(`tool/${name}`, body, thinks ? THINKING_MS : TOOL_MS)).text
     } catch (error) {
       throw error instanceof Refusal ? error : new Error("Memory did not answer. The user can run `scrubjay doctor`.")

@@ -6,12 +6,8 @@ import { topOf } from "./edits.js"
 import { home, orNothing } from "./installed.js"
 
 /**
- * @typedef {object} Guard
- * @property {string} id
- * @property {string} words
- * @property {string} date
- * @property {string[][]} [command]
- * @property {string} [path]
+ * @typedef {{id: string, words: string, date: string, command?: string[][], path?: string} & Scoped} Guard
+ * @typedef {object} Scoped
  * @property {string[]} [projects] Its project's names. One for every project has none.
  * @property {string[]} [folders]
  */
@@ -28,12 +24,19 @@ export function objection(call, directory, project) {
   const guards = orNothing(() => JSON.parse(readFileSync(join(home(), "scrubjay-guards.json"), "utf8")))
   if (!guards) return
   const top = topOf(directory)
-  const isHere = (/** @type {Guard} */ { projects, folders }) =>
-    !projects || (project ? projects.includes(project) : folders?.includes(cloneOf(top)))
-  const guard = guards.findLast((guard) => isHere(guard) && breaks(guard, call, { top, directory }))
+  const guard = guards.findLast((guard) => holdsIn(guard, top, project) && breaks(guard, call, { top, directory }))
   if (!guard) return
   const lift = `Only the user can lift this, with \`scrubjay guards lift ${guard.id}\`.`
   return `Not run. On ${guard.date} the user said: "${guard.words}" Follow that, and do not work around it. ${lift}`
+}
+
+/**
+ * @param {Scoped} scoped
+ * @param {string} top
+ * @param {string} [project]
+ */
+export function holdsIn({ projects, folders }, top, project) {
+  return !projects || (project ? projects.includes(project) : folders?.includes(cloneOf(top)))
 }
 
 /** The same for every worktree of one clone. */

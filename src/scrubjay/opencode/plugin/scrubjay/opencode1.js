@@ -1,5 +1,6 @@
 import { dirname } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
+import { activated } from "./activated.js"
 import { Call } from "./calls.js"
 import { Memory, safely } from "./core.js"
 import { claim, generated } from "./installed.js"
@@ -23,6 +24,7 @@ const TEMPLATE = "Tell the user that this memory command did not run.$9999"
  * @property {Record<string, {template?: string}>} [command]
  * @property {Record<string, object>} [agent]
  * @property {{paths?: string[]}} [skills]
+ * @property {Record<string, object>} [mcp]
  */
 
 /**
@@ -134,12 +136,15 @@ export async function server({ directory, client }) {
       if (command.template === TEMPLATE) offered.add(name)
     }
     lending.configure(config)
+    const { skills, servers } = activated(directory, memory.project)
+    if (servers.length) config.mcp = { ...Object.fromEntries(servers), ...config.mcp }
+    const paths = [...skills, ...(memory.canSearch ? [skill()] : [])].map(({ path }) => dirname(path))
+    config.skills = { ...config.skills, paths: [...(config.skills?.paths ?? []), ...paths] }
     if (!memory.canSearch) return
     const { name, description, prompt, tools } = READER
     const permission = { "*": "deny", ...Object.fromEntries(tools.map((tool) => [tool, "allow"])) }
     const reader = { mode: "subagent", description, prompt, permission, ...config.agent?.[name] }
     config.agent = { ...config.agent, [name]: reader }
-    config.skills = { ...config.skills, paths: [...(config.skills?.paths ?? []), dirname(skill().path)] }
   }
 
   /**
@@ -208,7 +213,7 @@ export async function server({ directory, client }) {
     "experimental.session.compacting": safely((/** @type {InSession} */ { sessionID }) => {
       if (lending.owns(sessionID)) return lending.stop(sessionID, "refused")
       compacting.set(sessionID, {})
-      memory.sync()
+      return memory.beforeCompaction(sessionID)
     }),
     "experimental.chat.messages.transform": safely(shown),
     "experimental.text.complete": safely(completed),

@@ -1,3 +1,4 @@
+import { activated } from "./activated.js"
 import { Call } from "./calls.js"
 import { Memory, safely } from "./core.js"
 import { claim } from "./installed.js"
@@ -23,6 +24,7 @@ const ENDED = /^session\.execution\.(succeeded|failed|interrupted)$/
  * @typedef {(change: (list: {add(entry: object): void}) => void) => Promise<unknown>} Adding
  * @typedef {{mode: string, description?: string, system?: string, permissions: object[]}} Agent
  * @typedef {{update(id: string, change: (agent: Agent) => void): void}} Agents
+ * @typedef {{get(name: string): object | undefined, set(name: string, server: object): void}} Servers
  * @typedef {{content?: string | Part[], metadata?: {exit?: number}}} Result
  * @typedef {{tool: string, sessionID: string, input: unknown, result?: Result}} Run
  * @typedef {object} Host
@@ -34,6 +36,7 @@ const ENDED = /^session\.execution\.(succeeded|failed|interrupted)$/
  * @property {{hook: Hook}} shell
  * @property {{transform: Adding}} command
  * @property {{transform: Adding}} skill
+ * @property {{transform(change: (servers: Servers) => void): Promise<unknown>}} mcp
  * @property {{transform(change: (agents: Agents) => void): Promise<unknown>}} agent
  * @property {{get(key: string): Promise<any>, set(key: string, value: unknown): Promise<unknown>}} storage
  * @property {{register(definition: object, handlers: object): Promise<{events: Events}>}} rpc
@@ -113,6 +116,8 @@ export async function setup(host) {
     if (model) memory.markers.setModel(sessionID, model.providerID, model.id)
   }
 
+  const compacting = (/** @type {ModelRequest} */ { sessionID }) => memory.beforeCompaction(sessionID)
+
   async function starting(/** @type {Run} */ { sessionID, tool, input }) {
     const call = new Call(tool, input)
     await memory.actions.before(call)
@@ -143,11 +148,12 @@ export async function setup(host) {
   await host.session.hook("context", safely(stepped))
   await host.session.hook("context", safely(requested))
   await host.session.hook("compaction", safely(requested))
-  await host.session.hook("compaction", safely(() => memory.sync()))
+  await host.session.hook("compaction", safely(compacting))
   await host.tool.hook("execute.before", starting)
   await host.tool.hook("execute.after", safely(ran))
   await safely(() => host.shell.hook("create.before", safely(spawning)))()
   await safely(offer)(host, memory)
+  await safely(offerActivated)(host, memory)
   await host.tool.transform((tools) => {
     for (const { id, name, description, schema } of memory.tools) {
       const execute = async (/** @type {unknown} */ given, /** @type {{sessionID: string}} */ { sessionID }) => ({
@@ -194,4 +200,15 @@ async function offer(host, memory) {
       agent.permissions.push({ action: "*", resource: "*", effect: "deny" }, ...allowed)
     }),
   )
+}
+
+/**
+ * A server of the same name in the user's own config wins.
+ * @param {Host} host
+ * @param {Memory} memory
+ */
+async function offerActivated(host, memory) {
+  const { skills, servers } = activated(host.location.directory, memory.project)
+  for (const each of skills) await host.skill.transform((list) => list.add({ id: each.name, ...each }))
+  for (const [name, server] of servers) await host.mcp.transform((list) => list.get(name) ?? list.set(name, server))
 }

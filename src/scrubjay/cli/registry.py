@@ -1,0 +1,90 @@
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from scrubjay import fence
+from scrubjay.cli.local import open_memory
+from scrubjay.cli.output import harmless, warn
+from scrubjay.errors import BadInput
+from scrubjay.record import Record, Scope
+
+RESTART = "Restart OpenCode for it to take effect."
+
+
+def skills(action: str, name: str | None, scope: Scope | None, project: str | None) -> None:
+    """List the saved skills, add one from its folder, or activate one for OpenCode."""
+    with open_memory() as memory:
+        if action == "add":
+            folder = Path(needed(name, "skills add FOLDER"))
+            folder = folder.parent if folder.name == "SKILL.md" else folder
+            skill = memory.skill_save(folder=folder, scope=scope or "project", project=project)
+            for path in skill.left_out:
+                warn(f"{path} is left out, since it is a link, is not text, or is too long.")
+            show([skill.record], "")
+        elif action == "list":
+            show(
+                memory.skill_list(scope=scope, project=project),
+                "There are no skills. Add one with `skills add FOLDER`.",
+            )
+        elif action == "show":
+            skill = memory.skill_get(needed(name, "skills show NAME"), scope=scope, project=project)
+            print(
+                harmless("\n".join([skill.record.text, *(f"\n--- {each.name}\n{each.text}" for each in skill.files)]))
+            )
+        else:
+            change(
+                action,
+                needed(name, f"skills {action} NAME"),
+                memory.skill_activate,
+                memory.skill_delete,
+                scope=scope,
+                project=project,
+            )
+
+
+def servers(action: str, name: str | None, scope: Scope | None, project: str | None) -> None:
+    """List the saved MCP servers, import a config's, or activate one for OpenCode."""
+    with open_memory() as memory:
+        if action == "import":
+            done = memory.server_import(
+                path=needed(name, "servers import FILE"), scope=scope or "project", project=project
+            )
+            show(done.records, "None was saved.")
+            if done.faults:
+                raise BadInput(f"Left out: {' '.join(done.faults)}")
+        elif action == "list":
+            show(memory.server_list(scope=scope, project=project), "There are no servers. Try `servers import FILE`.")
+        else:
+            change(
+                action,
+                needed(name, f"servers {action} NAME"),
+                memory.server_activate,
+                memory.server_delete,
+                scope=scope,
+                project=project,
+            )
+
+
+def change(
+    action: str, name: str, activate: Callable[..., Record], delete: Callable[..., Any], **where: object
+) -> None:
+    if action == "delete":
+        print(f"In the trash for 7 days. `scrubjay restore {delete(name, **where).ids[0]}` brings it back.")
+    else:
+        show([activate(name, active=action == "activate", **where)], "")
+        print(RESTART)
+
+
+def needed(name: str | None, usage: str) -> str:
+    if not name:
+        raise BadInput(f"Say which, as in `scrubjay {usage}`.")
+    return name
+
+
+def show(records: list[Record], otherwise: str) -> None:
+    lines = [
+        f"{each.name}  {each.scope}  {'active' if each.activated_at else 'not active'}  saved by {each.origin}\n"
+        f"  {fence.preview(each.title or '', 200) if each.kind == 'skill' else each.text}"
+        for each in records
+    ]
+    print(harmless("\n".join(lines)) or otherwise)
