@@ -1,6 +1,7 @@
 """Speed and memory of a real worker, over HTTP.
 
 python benchmarks/speed.py [basics] [versus] [growth] [large] [million] [erasing] [commits] [sessions] [flags] [hung]
+    [graph] [sandbox]
 """
 
 import socket
@@ -11,6 +12,7 @@ from statistics import median
 
 from harness import DATA, Prose, new_user, read, spread, timed
 from histories import notes_across_branches, write_commits, write_sessions
+from more import graph, sandbox
 from versus import MemPalace
 
 QUESTIONS = [note["question"] for note in read(DATA / "notes.jsonl")]
@@ -195,7 +197,7 @@ def hung():
 if __name__ == "__main__":
     parts = {
         part.__name__: part
-        for part in (basics, versus, growth, large, million, erasing, commits, sessions, flags, hung)
+        for part in (basics, versus, growth, large, million, erasing, commits, sessions, flags, hung, graph, sandbox)
     }
     for name in sys.argv[1:] or ["basics", "growth", "large"]:
         parts[name]()

@@ -1,10 +1,12 @@
+import copy
 import os
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Self, get_args
 
 from scrubjay import fence
 from scrubjay.capture import guards
@@ -18,6 +20,7 @@ from scrubjay.llm.asking import Asker
 from scrubjay.llm.call import CallFailed
 from scrubjay.llm.gateway import Gateway
 from scrubjay.privacy import MAX_CHARS, Clean, Door, well_formed
+from scrubjay.privacy.private import Echoes
 from scrubjay.recall.context import InView
 from scrubjay.recall.currency import Currency
 from scrubjay.record import STANDING_KINDS, Draft, Kind, Origin, Record, Status
@@ -33,7 +36,7 @@ from scrubjay.upkeep.scrub import Scrubber
 
 Folder = str | os.PathLike[str]
 
-GIT_SECONDS = 5
+GIT_SECONDS, CONVERSATIONS = 5, 1000
 # Clients give up on a request after a minute.
 MODEL_SECONDS = 45
 
@@ -72,6 +75,7 @@ class Base:
         self._scrubber = Scrubber(self._store)
         self._gateway = Gateway(self._store, home)
         self._sandboxes = Sandboxes(self._store)
+        self._echoes_of = lru_cache(CONVERSATIONS)(lambda _: Echoes())
         self._sync.on_stored = self._queue_turn
         with suppress(BadSettings):
             self._scrubber.begin(self._settings())
@@ -95,6 +99,17 @@ class Base:
 
     def _door(self) -> Door:
         return self._caller.door or Door(self._settings())
+
+    def _in_conversation(self, id: str) -> Self:
+        """For a thread or a working session, whose private text may be echoed in a later call."""
+        door, echoes = self._door(), self._echoes_of(id)
+        echoes.add_all(door.echoes)
+        return self._as(replace(self._caller, door=Door(door.settings, echoes)))
+
+    def _as(self, caller: Caller) -> Self:
+        other = copy.copy(self)
+        other._caller = caller
+        return other
 
     def _currency(self, place: Place, seconds: float = GIT_SECONDS) -> Currency:
         return Currency(self._store, Inquiry(self._worktrees, place, seconds))

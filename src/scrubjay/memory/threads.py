@@ -53,8 +53,9 @@ class Threads(Keeping):
         project: str | None = None,
         directory: Folder | None = None,
     ) -> Thread:
-        place, door = self._place(project, directory), self._door()
-        head = self._draft("thread", title, tags=tuple(listed(tags)))
+        place, head = self._place(project, directory), self._draft("thread", title, tags=tuple(listed(tags)))
+        door = self._in_conversation(head.id)._door()
+        door.scrub(title, typed=self.is_for_a_person)
         said = self._messages(head, messages, door)
         self._store.records.add(place.project, [self._admitted(head, door), *said])
         return self._thread(self.get([head.id])[0], self.get([each.draft.id for each in said]))
@@ -62,9 +63,8 @@ class Threads(Keeping):
     def thread_append(self, id: str, messages: Sequence[Mapping[str, str]]) -> Thread:
         """All are stored, or none. One that is empty, or all private, is left out."""
         head = self._in_sight(id, "thread")
-        added = self._store.records.add(
-            self._existing(head.project or ""), self._messages(head, messages, self._door())
-        )
+        said = self._messages(head, messages, self._in_conversation(id)._door())
+        added = self._store.records.add(self._existing(head.project or ""), said)
         return self._thread(head, self.get([each.draft.id for each in added]))
 
     def thread_get(self, id: str, *, limit: int = PAGE, offset: int = 0) -> Thread:

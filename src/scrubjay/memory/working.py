@@ -62,10 +62,11 @@ class Working(Keeping):
         opened = self._session(place.project, session)
         if len(self._store.working.notes(place.project, name := opened.name or "")) >= MAX_NOTES:
             raise BadInput(f"A session holds up to {MAX_NOTES} notes. Commit some, or forget them.")
-        note = stamped(self._note(place, directory, text, **fields), head_of(place.top), place.top)
+        within = self._in_conversation(opened.id)
+        note = stamped(within._note(place, directory, text, **fields), head_of(place.top), place.top)
         until = now() + timedelta(hours=opened.data["hours"])
         note = replace(note, status="working", source="session", session=name, valid_until=until)
-        self._store.records.add(place.project, [self._admit(place, note)])
+        self._store.records.add(place.project, [within._admit(place, note)])
         self._store.working.prolong(place.project, name, until)
         return self.get([note.id])[0]
 
@@ -149,7 +150,9 @@ class Working(Keeping):
         """Those whose time is up, or whose OpenCode has exited. Then what else has expired."""
         for opened in filter(is_over, self._store.working.sessions()):
             self._end(self._existing(opened.project or ""), opened, commit="pid" in opened.data)
-        self._store.erasure.erase(self._store.working.expired())
+        if expired := self._store.working.expired():
+            self._store.erasure.erase(expired)
+            self._store.erasure.sweep()
 
 
 def is_over(opened: Record) -> bool:

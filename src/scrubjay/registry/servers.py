@@ -64,7 +64,7 @@ def entry_of(name: str, config: object, door: Door) -> Entry:
     if bad := next((each for form, each in names if not form.fullmatch(each) or door.scrub(each) != each), None):
         raise BadInput(f"{door.scrub(bad)[:64]!r} cannot be the name of a server, variable or header. Correct it.")
     # A value may be given again among the arguments.
-    door.watch(" ".join(map(str, [*env.values(), *given.headers.values()])))
+    door.watch(REFERENCE.sub(" ", in_our_form(" ".join(map(str, [*env.values(), *given.headers.values()])))))
     data = {
         **reached(name, given, door),
         "env": [(key, referring(str(value), key)) for key, value in env.items()],

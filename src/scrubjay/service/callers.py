@@ -64,8 +64,3 @@ class Callers(Memory):
     def _within(self, agent: Caller, project: str | None, directory: Folder | None) -> Self:
         """Where memory is off, finding the place fails."""
         return self._as(replace(agent, project=self._as(agent)._place(project, directory).project.name))
-
-    def _as(self, caller: Caller) -> Self:
-        other = copy.copy(self)
-        other._caller = caller
-        return other
