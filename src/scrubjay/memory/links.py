@@ -1,7 +1,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import Literal
 
 from scrubjay.errors import BadInput, NotFound
@@ -15,7 +14,7 @@ Direction = Literal["both", "out", "in"]
 
 MAX_DEPTH, MAX_STEPS = 10, 1000
 # With a filter on kinds, a walk passes through records that it does not return.
-MAX_PASSED = 2000
+MAX_PASSED = 1000
 RELATION = re.compile(r"[^\W\d_]\w{0,39}")
 MAY_BE_DRAWN = ("supersedes", "conflicts")
 
@@ -73,8 +72,10 @@ class Links(Base):
         within = place or self._existing(self._caller.project or start.project or "")
         ways: list[Way] = ["out", "in"] if direction == "both" else [direction]
         named, most = list(map(self._relation, listed(relations))), MAX_PASSED if wanted else limit
-        reached = self._reached(within, records.number(id), depth, ways, named, min_weight, most)
-        edges = list(islice((each for each in reached if not wanted or each[1].kind in wanted), limit))
+        edges = list(self._reached(within, records.number(id), depth, ways, named, min_weight, most))
+        if wanted:
+            fitting = self._store.graph.of_kinds([edge.far for _, edge in edges], wanted)
+            edges = [each for each in edges if each[1].far in fitting][:limit]
         found = records.numbered([n for _, edge in edges for n in (edge.near, edge.far)])
         return [
             Step(found[edge.far], hops, found[edge.near].id, edge.relation, edge.way, edge.weight)

@@ -23,12 +23,14 @@ UNLINK = """
 delete from link where relation = ?2
 and src = (select n from record where id = ?1) and dst = (select n from record where id = ?3) returning 1
 """
+# With no join, SQLite leaves a record's links, of which it may have thousands, once they are too light for the page.
 EDGES = f"""
-select {{near}}, {{far}}, kind, relation, weight from link cross join record on n = {{far}}
-where {{near}} in (select value from json_each(:numbers)) and {{far}} not in (select value from json_each(:seen))
-and weight >= :weight and relation != 'stands_with' and +shelf in (:project, :user) and {VISIBLE}
-and (:relations = '[]' or relation in (select value from json_each(:relations)))
-order by weight desc, {{far}} desc limit :limit
+select {{near}}, {{far}}, relation, weight from link indexed by link_by_{{near}}
+where {{near}} in (select value from json_each(:numbers)) and +{{far}} not in (select value from json_each(:seen))
+and weight >= :weight and relation != 'stands_with'
+and (:relations = '[]' or +relation in (select value from json_each(:relations)))
+and (select shelf in (:project, :user) and {VISIBLE} from record where n = {{far}})
+order by weight desc limit :limit
 """
 AT_AN_END = " union ".join(
     f"select n from record where kind = 'triple' and data ->> '$.ends[{end}]' = :end" for end in (0, 1)
@@ -50,8 +52,6 @@ SIDES = {"out": {"near": "src", "far": "dst"}, "in": {"near": "dst", "far": "src
 class Edge(NamedTuple):
     near: int
     far: int
-    kind: str
-    """Of the far record."""
     relation: str
     weight: float
     way: Way
@@ -83,6 +83,10 @@ class Graph:
         lists = {"numbers": json.dumps(numbers), "seen": json.dumps(list(seen)), "relations": json.dumps(relations)}
         values = {**lists, **on_shelves(project), "weight": weight, "limit": limit}
         return [Edge._make((*row, way)) for row in self._database.rows(EDGES.format(**SIDES[way]), values)]
+
+    def of_kinds(self, numbers: Sequence[int], kinds: Sequence[str]) -> set[int]:
+        sql = f"select n from record where n {AMONG} and +kind {AMONG}"
+        return {n for (n,) in self._database.rows(sql, (json.dumps(numbers), json.dumps(kinds)))}
 
     def neighbours(self, id: str, relation: str, way: Way, limit: int) -> list[str]:
         return [other for (other,) in self._database.rows(NEIGHBOURS.format(**SIDES[way]), (id, relation, limit))]

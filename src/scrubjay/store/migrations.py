@@ -103,6 +103,7 @@ create table link (
     weight real not null default 1,
     primary key (src, relation, dst)
 ) strict, without rowid;
+create index link_by_src on link (src, weight);
 create index link_by_dst on link (dst, weight);
 
 create table anchor (
