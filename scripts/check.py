@@ -1,4 +1,4 @@
-"""Install all that the tests need, inside this folder, and run every check. Arguments are passed to pytest."""
+"""Install all that the tests need, inside this folder but for Chromium, and run every check. Arguments are passed to pytest."""
 
 import hashlib
 import os
@@ -15,6 +15,7 @@ sys.path.insert(0, str(ROOT))
 
 import install  # noqa: E402
 from tests.hosts import offline  # noqa: E402
+from tests.viewer.chromium import BROWSERS  # noqa: E402
 
 VENV, NODE_MODULES = ROOT / ".venv", ROOT / "node_modules"
 FETCH_MODEL = """
@@ -68,6 +69,26 @@ def install_node_packages() -> None:
             must(f"set up {package}", needed("node"), NODE_MODULES / package / "postinstall.mjs", env=env)
 
 
+def install_chromium() -> None:
+    """The viewer's tests drive it. Only root on Debian or its kin can have it installed unasked."""
+    if any(map(shutil.which, BROWSERS)):
+        return
+    if not (shutil.which("apt-get") and os.geteuid() == 0):
+        sys.exit(f"The tests need Chromium. Install it, so that one of {', '.join(BROWSERS)} is on the PATH.")
+    must("update apt's lists", "apt-get", "update", "-qq")
+    quietly = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
+    must(
+        "install Chromium",
+        "apt-get",
+        "install",
+        "-qqy",
+        "--no-install-recommends",
+        "chromium",
+        "fonts-dejavu-core",
+        env=quietly,
+    )
+
+
 def checks(arguments: list[str]) -> dict[str, list[str | Path]]:
     return {
         "ruff check": [tool("ruff"), "check"],
@@ -75,6 +96,7 @@ def checks(arguments: list[str]) -> dict[str, list[str | Path]]:
         "mypy": [tool("mypy")],
         "lint-imports": [tool("lint-imports")],
         "tsc": [needed("node"), NODE_MODULES / "typescript/bin/tsc"],
+        "tsc, for the viewer": [needed("node"), NODE_MODULES / "typescript/bin/tsc", "-p", "tsconfig.viewer.json"],
         "pytest": [tool("pytest"), "-n", "2", "--dist", "loadgroup", *arguments],
     }
 
@@ -94,6 +116,7 @@ def main() -> None:
         needed(name)
     unless_current(VENV, ["pyproject.toml", "constraints.txt"], install_python_packages)
     unless_current(NODE_MODULES, ["package.json"], install_node_packages)
+    install_chromium()
     must("download the embedding model", tool("python"), "-c", FETCH_MODEL)
     failed = [name for name, command in checks(sys.argv[1:]).items() if not passes(name, command)]
     if failed:

@@ -8,10 +8,10 @@ from scrubjay.errors import BadSettings
 from scrubjay.home import Home
 from scrubjay.memory.auditing import Auditing
 from scrubjay.memory.base import Caller, Folder
+from scrubjay.memory.browsing import Browsing
 from scrubjay.memory.compressing import Compressing
 from scrubjay.memory.facts import Facts
 from scrubjay.memory.history import History
-from scrubjay.memory.links import Links
 from scrubjay.memory.projects import Projects
 from scrubjay.memory.reflecting import Reflecting
 from scrubjay.memory.reviewing import Reviewing
@@ -29,10 +29,10 @@ __all__ = ["Caller", "Memory"]
 
 class Memory(
     Auditing,
+    Browsing,
     Compressing,
     Facts,
     History,
-    Links,
     Projects,
     Reflecting,
     Reviewing,

@@ -1,12 +1,15 @@
 from dataclasses import dataclass
+from typing import Literal
 
-from scrubjay.errors import BadInput
-from scrubjay.memory.base import Base, Folder
-from scrubjay.record import Record
+from scrubjay.errors import BadInput, NotFound
+from scrubjay.memory.base import Base, Folder, check
+from scrubjay.record import KNOWLEDGE_KINDS, Record
 from scrubjay.store import Project
-from scrubjay.store.versions import Relation
+from scrubjay.store.versions import PART, Relation
+from scrubjay.upkeep.statement import is_stated
 
 NOTES_CHECKED, GIT_SECONDS = 2000, 30
+Keep = Literal["later", "earlier", "both"]
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,32 @@ class Auditing(Base):
         relations: tuple[Relation, ...] = "conflicts", "repeats", "supersedes"
         conflicts, duplicates, superseded = (self._pairs(place.project, each, limit) for each in relations)
         return Audit(conflicts, duplicates, superseded, [note for note in notes if note.flags][:limit])
+
+    def resolve(self, earlier: str, later: str, keep: Keep) -> None:
+        """Settles a conflict. What is not kept is superseded by the other, and `restore` undoes that."""
+        self._for_a_person("settle a conflict")
+        check(keep=(keep, Keep))
+        # Each may have been said as a prompt, and be kept as a note too.
+        old, new = (self._family(self._in_sight(id)) for id in (earlier, later))
+        graph = self._store.graph
+        pairs = [(one, other) for one in new for other in graph.neighbours(one, "conflicts", "out", NOTES_CHECKED)]
+        if (later, earlier) not in pairs:
+            raise NotFound(f"{earlier} and {later} are in no open conflict. `audit` lists those that are.")
+        kept, side = (later, old) if keep == "later" else (earlier, new)
+        chosen = [later if keep == "earlier" else earlier]
+        twins = [each for each in self._store.records.with_twins(chosen) if each in side]
+        pairs = [(one, other) for one, other in pairs if other in old and not {one, other}.isdisjoint(twins)]
+        if keep != "both":
+            losers = self.get([*twins, *(id for pair in pairs for id in pair if id in side)])
+            weights = {each.id: 1 if each.kind in KNOWLEDGE_KINDS or is_stated(each) else PART for each in losers}
+            self._store.versions.link(kept, "supersedes", weights)
+        for one, other in pairs:
+            graph.unlink(one, "conflicts", other)
+        self._follow([earlier, later])
+
+    def _family(self, record: Record) -> set[str]:
+        source = record.parent or record.id
+        return {source, *(each.id for each in self._store.sessions.children(source))}
 
     def _pairs(self, project: Project, relation: Relation, limit: int) -> list[Pair]:
         """One for each two things said, though each may be both a prompt and a note, and be repeated by a reply."""

@@ -2,6 +2,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime
 from functools import partial
+from typing import Any
 
 from scrubjay.errors import BadInput
 from scrubjay.llm.call import CallFailed
@@ -55,19 +56,8 @@ class Finding(Base):
         if limit < 1:
             raise BadInput("`limit` should be 1 or more.")
         currency = self._currency(place := self._place(project, directory))
-        filter = Filter(
-            place.project,
-            [kind] if kind else (),
-            session and well_formed(session),
-            area=area,
-            scope=scope,
-            tags=tuple(listed(tags)),
-            file=file and place.relative(well_formed(file)),
-            source=source and well_formed(source),
-            since=span_of(since)[0] if since else None,
-            before=span_of(until)[1] if until else None,
-            names_now=currency.inquiry.names_now() if file else {},
-        )
+        narrowing: dict[str, Any] = {"scope": scope, "area": area, "tags": tags, "file": file, "source": source}
+        filter = self._filter(place, currency, [kind] if kind else (), session, since, until, **narrowing)
         if kind and not query.strip():
             return Hits(map(Hit.of, currency.marked(self._store.records.newest(filter, limit))))
         search = partial(self._search, filter, currency)
@@ -79,6 +69,35 @@ class Finding(Base):
             return Hits(search(query, limit), f"{failure} {PLAIN}")
         ids = {hit.record.id for hit in picked}
         return Hits([*picked, *(hit for hit in search(query, limit) if hit.record.id not in ids)][:limit], picked.note)
+
+    def _filter(
+        self,
+        place: Place,
+        currency: Currency,
+        kinds: Sequence[Kind],
+        session: str | None = None,
+        since: date | None = None,
+        until: date | None = None,
+        *,
+        scope: Scope | None = None,
+        area: Area | None = None,
+        tags: Sequence[str] = (),
+        file: str | None = None,
+        source: str | None = None,
+    ) -> Filter:
+        return Filter(
+            place.project,
+            kinds,
+            session and well_formed(session),
+            area=area,
+            scope=scope,
+            tags=tuple(listed(tags)),
+            file=file and place.relative(well_formed(file)),
+            source=source and well_formed(source),
+            since=span_of(since)[0] if since else None,
+            before=span_of(until)[1] if until else None,
+            names_now=currency.inquiry.names_now() if file else {},
+        )
 
     def _search(self, filter: Filter, currency: Currency, query: str, limit: int) -> list[Hit]:
         # A few more, which a flagged hit may fall behind.

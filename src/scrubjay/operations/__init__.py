@@ -10,6 +10,7 @@ from pydantic import BeforeValidator
 
 from scrubjay.errors import BadInput, NotFound
 from scrubjay.operations import (
+    browsing,
     diary,
     finding,
     graph,
@@ -75,7 +76,8 @@ MORE = Operation(
     "{tools}, or {name, description, arguments}, or that tool's reply",
     for_model="removes",
 )
-GROUPS = finding, records, truth, thinking, standing, projects, graph, diary, working, threads, skills, servers, sandbox
+GROUPS: tuple[Any, ...] = finding, records, truth, thinking, standing, browsing, projects
+GROUPS += graph, diary, working, threads, skills, servers, sandbox
 TABLE = (*(operation for group in GROUPS for operation in group.TABLE), MORE)
 OPERATIONS = {each.name: each for each in TABLE}
 TOOLS = {name: operation for name, operation in OPERATIONS.items() if operation.for_model}

@@ -108,7 +108,7 @@ def noting(reply: Reply, note: str | None) -> Reply:
 
 
 def scored(hit: Hit) -> dict[str, Any]:
-    return {**listing(hit.record, hit.snippet), "score": hit.score, "repeats": hit.repeats}
+    return {**listing(hit.record, hit.snippet), "score": hit.score, "repeats": hit.repeats, "matched": hit.matched}
 
 
 def listing(record: Record, snippet: str) -> dict[str, Any]:
@@ -162,7 +162,8 @@ TABLE: list[Operation[Any]] = [
         "Search this project's earlier sessions, commits and notes. Gives snippets with ids.",
         Search,
         search,
-        "{hits: [{id, ref, kind, title, origin, scope, session, happened_at, snippet, score, flags, repeats}], note?}",
+        "{hits: [{id, ref, kind, title, origin, scope, session, happened_at, snippet, matched, score, flags, "
+        "repeats}], note?}",
         for_model="reads",
         common=("query", "limit", "kind", "file"),
     ),

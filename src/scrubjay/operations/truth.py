@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -29,6 +29,17 @@ class Review(Arguments):
 
 class Auditing(Arguments):
     limit: int = Field(50, ge=1, le=MAX_IDS, description="Of each sort.")
+
+
+class Resolve(Arguments):
+    earlier: Name
+    later: Name
+    keep: Literal["later", "earlier", "both"]
+
+
+def resolve(memory: Memory, given: Resolve) -> Reply:
+    memory.resolve(**given.own)
+    return Reply({})
 
 
 def review(memory: Memory, given: Review) -> Reply:
@@ -82,6 +93,7 @@ TABLE: list[Operation[Any]] = [
         "{conflicts: [{earlier, later}], duplicates: [...], superseded: [...], stale: [{id, text, flags, ...}]}",
         for_model="reads",
     ),
+    Operation("resolve", "Settle a conflict. What is not kept is superseded.", Resolve, resolve, "{}"),
     Operation(
         "guard_list",
         "List the user's rules that stop a command or an edit.",

@@ -25,6 +25,7 @@ MIN_TERMS = 8
 RULES = "Standing rules and preferences from the user, newest first. Of two that conflict, the newer holds:"
 STOPPED = "Where the last session stopped:"
 COMMITS = "The user's latest commits:"
+PINNED = "Pinned by the user, as worth knowing in every session:"
 SANDBOXES = "Sandboxes, and the variables that they still hold:"
 RECENT = "Recent decisions and fixes:"
 
@@ -36,7 +37,7 @@ def briefing(currency: Currency, project: Project, view: InView, settings: Setti
     earlier = Filter(project, before=view.since, scope=scope, by_user=settings.approved_only)
     for record, chars, heading in entries(currency, earlier, view, settings, compacted):
         text = unsaid(page, record, fence.shorten(record.text, chars))
-        if text and len(page.ids) != settings.max_memories:
+        if text and len(page.ids) != settings.max_memories and record.id not in page.ids:
             page.add(record, text, heading)
     return page.context()
 
@@ -68,6 +69,9 @@ def entries(
     # A guard repeats its rule, so it comes after.
     for rule in sorted(current(rules if settings.gives_rules else [], standing=True), key=is_of_less_weight):
         yield rule, RULE_CHARS, RULES
+    pinned = store.overview.pinned(earlier.project, earlier.before, MAX_RULES)
+    for record in current([each for each in pinned if earlier.scope in (None, each.scope)]):
+        yield record, RULE_CHARS, PINNED
     for checkpoint in sandboxes(store, earlier, view, settings) if settings.sandbox_enabled else []:
         yield checkpoint, RULE_CHARS, SANDBOXES
     if settings.briefing_days:

@@ -16,7 +16,7 @@ from scrubjay.search.evidence import Evidence, forgive_slips
 from scrubjay.search.excerpt import excerpt
 from scrubjay.search.query import plain
 from scrubjay.store import Store
-from scrubjay.store.terms import query_terms
+from scrubjay.store.terms import WORD, query_terms
 
 # Under this, a record that shares no word with the query is not a hit at all.
 MIN_COSINE = 0.25
@@ -35,10 +35,17 @@ class Hit:
     """For a run: how many were just like it."""
     closeness: float = field(default=0, repr=False)
     """Unlike the score, it is in proportion to how well the record matches."""
+    terms: frozenset[str] = field(default=frozenset(), repr=False)
 
     @classmethod
     def of(cls, record: Record) -> "Hit":
         return cls(record, 0, shorten(record.text, SNIPPET_CHARS))
+
+    @property
+    def matched(self) -> list[str]:
+        """The words of its title and snippet that the query has, as they are written there."""
+        words = dict.fromkeys(WORD.findall(f"{self.record.title or ''} {self.snippet}"))
+        return [word for word in words if not self.terms.isdisjoint(query_terms(word))]
 
     @property
     def flags(self) -> list[str]:
@@ -47,7 +54,7 @@ class Hit:
 
 def find_hits(store: Store, evidence: Evidence, wanted: Mask, limit: int, recency_days: int) -> list[Hit]:
     corpus, query = evidence.corpus, evidence.query
-    terms = {*query.terms, *forgive_slips(evidence)}
+    terms = frozenset([*query.terms, *forgive_slips(evidence)])
     scores = ranking.scores(evidence, recency_days)
     wanted = wanted & matches(evidence)
     for phrase in query.phrases:
@@ -58,7 +65,14 @@ def find_hits(store: Store, evidence: Evidence, wanted: Mask, limit: int, recenc
     positions = best_positions(corpus, scores, wanted, limit)
     positions = conclusions_first(evidence, positions, scores, wanted)[:limit]
     return [
-        Hit(record, round(float(scores[at]), 3), excerpt(record.text, terms, SNIPPET_CHARS), repeats(corpus, at), near)
+        Hit(
+            record,
+            round(float(scores[at]), 3),
+            excerpt(record.text, terms, SNIPPET_CHARS),
+            repeats(corpus, at),
+            near,
+            terms,
+        )
         for at, record, near in zip(positions, corpus.records(positions), closeness(evidence, positions), strict=True)
     ]
 

@@ -16,6 +16,7 @@ from scrubjay.repository import Place
 from scrubjay.service.activity import Activity, Look
 from scrubjay.service.injection import Injection
 from scrubjay.service.lending import Lending
+from scrubjay.service.viewing import Viewing
 from scrubjay.settings import Settings, usable
 from scrubjay.store.traces import Trace
 from scrubjay.upkeep import chores
@@ -25,7 +26,7 @@ STOP_SECONDS, UNSET_SECONDS, HOUR = 2, 60, 3600
 SILENCES: dict[str, Look] = {DISABLED: "quiet", SMALL_TALK: "quiet", ALREADY_GIVEN: "searched"}
 
 
-class Service(Injection, Lending):
+class Service(Injection, Lending, Viewing):
     """The memory as the worker serves it: to many windows at once, with its upkeep in the background."""
 
     _runners: tuple[Runner, ...] = ()

@@ -12,6 +12,7 @@ from scrubjay.store.index import Index
 from scrubjay.store.jobs import Job, Jobs
 from scrubjay.store.journal import Journal
 from scrubjay.store.marks import Marks
+from scrubjay.store.overview import Overview
 from scrubjay.store.projects import Alias, Project, Projects
 from scrubjay.store.proposals import Proposals
 from scrubjay.store.records import Records
@@ -51,6 +52,7 @@ class Store:
         self.journal = Journal(self._database)
         self.registry = Registry(self._database)
         self.working = Working(self._database)
+        self.overview = Overview(self._database)
         self.whole = Whole(self._database)
         self.traces = Traces(self._database)
         if not self.state("indexed"):

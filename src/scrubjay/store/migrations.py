@@ -85,6 +85,7 @@ create index record_by_parent on record (parent) where parent is not null;
 create index record_by_session on record (session, turn) where session is not null;
 create index record_by_name on record (kind, name) where name is not null;
 create index record_working on record (valid_until) where status = 'working';
+create index record_pinned on record (shelf) where pinned_at is not null;
 create index record_activated on record (n) where activated_at is not null;
 create index triple_ended on record (shelf, valid_until) where kind = 'triple' and valid_until is not null;
 -- By a digest of each end, as SQLite folds the case of ASCII alone.

@@ -39,7 +39,9 @@ update record set parent = ?2, rev = ?4 where parent = ?1 and data ->> 'guard' i
 KEEP_STANDING = """
 insert into link select n, relation, dst, weight from link, record where src = ? and relation = 'stands_with' and id = ?
 """
-KEEP_LINKS = f"""
+KEEP_PIN_AND_LINKS = f"""
+update record set pinned_at = (select pinned_at from record where n = :old) where id = :new;
+update record set pinned_at = null where n = :old;
 update link set src = (select n from record where id = :new) where src = :old and relation not in {OWN_RELATIONS};
 update link set dst = (select n from record where id = :new) where dst = :old and relation not in {OWN_RELATIONS}
 """
@@ -101,7 +103,7 @@ class Versions:
             if (n := n or db.execute(CORRECTED, (old,)).get) is None:
                 raise BadInput(f"{old} is superseded, rejected or forgotten. Search gives the current record.")
             insert(db, project, rows, notice_later=True)
-            db.execute(KEEP_LINKS, {"old": n, "new": new.draft.id}).fetchall()
+            db.execute(KEEP_PIN_AND_LINKS, {"old": n, "new": new.draft.id}).fetchall()
             sql = "insert into link (src, relation, dst) select n, 'revises', ? from record where id = ?"
             db.execute(sql, (n, new.draft.id))
             db.execute(KEEP_STANDING, (n, new.draft.id))

@@ -3,6 +3,7 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from typing import TypeVar
 
 from pydantic import RootModel, ValidationError
 from pydantic_core import to_json
@@ -20,6 +21,8 @@ from scrubjay.worker.events import Events
 from scrubjay.worker.guard import MCP_PATH, refusal
 from scrubjay.worker.mcp_http import McpEndpoint
 from scrubjay.worker.routes import ROUTES, Reply
+from scrubjay.worker.viewer.access import ROOT as VIEWER
+from scrubjay.worker.viewer.site import Site
 
 MAX_THREADS = 40
 MAX_BODY_BYTES = 1_000_000
@@ -30,15 +33,16 @@ HTTP_FAULTS = {
     404: ("not_found", "There is no such route. Operations are at POST /api/memory/NAME."),
     405: ("wrong_method", "Use GET for /health and /api/events, and POST for all else."),
 }
+Answer = TypeVar("Answer")
 Overrides = RootModel[dict[str, str]]
 
 
 def make_app(service: Service, events: Events, on_request: Callable[[], None]) -> Starlette:
     threads = ThreadPoolExecutor(MAX_THREADS)
 
-    async def run(handler: Callable[..., Reply], window: Service, body: bytes, **named: str) -> Reply:
+    async def run(handler: Callable[..., Answer], window: Service, *given: object, **named: str) -> Answer:
         on_request()
-        return await asyncio.wrap_future(threads.submit(handler, window, body, **named))
+        return await asyncio.wrap_future(threads.submit(handler, window, *given, **named))
 
     async def serve(handler: Callable[..., Reply], request: Request) -> Response:
         reply = await run(
@@ -46,7 +50,16 @@ def make_app(service: Service, events: Events, on_request: Callable[[], None]) -
         )
         return Response(to_json(reply), media_type="application/json")
 
+    site = Site(service, run, body_of)
+
+    def sign_in(window: Service, _: bytes) -> Reply:
+        if not window.for_api().is_for_a_person:
+            raise NotAllowed("open the viewer")
+        return {"path": site.access.link()}
+
     routes = [
+        Route(VIEWER + "/{path:path}", site.serve, methods=["GET", "POST"]),
+        Route("/plugin/v1/sign-in", partial(serve, sign_in), methods=["POST"]),
         Route("/health", health),
         Route("/api/events", events.serve),
         Route(MCP_PATH, McpEndpoint(service, run, MAX_BODY_BYTES), methods=["POST"]),

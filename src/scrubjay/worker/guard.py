@@ -6,6 +6,8 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from scrubjay.worker.viewer.access import ROOT as VIEWER
+
 MCP_PATH = "/mcp"
 
 
@@ -34,7 +36,8 @@ class Guard:
         scheme, _, token = headers.get("authorization", "").partition(" ")
         keys = filter(None, [self._token, self._mcp_key if path == MCP_PATH else None])
         is_known = scheme.lower() == "bearer" and any(hmac.compare_digest(token.encode(), key.encode()) for key in keys)
-        if path != "/health" and not is_known:
+        # The viewer has a cookie of its own, which opens nothing else.
+        if not (is_known or path == "/health" or f"{path}/".startswith(f"{VIEWER}/")):
             return refusal(401, "unauthorized", "Send `Authorization: Bearer TOKEN`, with the token in worker.json.")
         return None
 
