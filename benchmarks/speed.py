@@ -1,7 +1,7 @@
 """Speed and memory of a real worker, over HTTP.
 
 python benchmarks/speed.py [basics] [versus] [growth] [large] [million] [erasing] [commits] [sessions] [flags] [hung]
-    [graph] [sandbox]
+    [graph] [sandbox] [viewing]
 """
 
 import socket
@@ -120,6 +120,26 @@ def large(count=100_000):
         print(f"  while a backlog is embedded: {spread(paced())}; {user.call('status')['pending']:,} jobs left")
 
 
+def viewing():
+    """From the sign-in link until the page has loaded, in a new browser profile each time."""
+    sys.path.insert(0, str(DATA.parents[1] / "tests"))
+    from viewer.chromium import chromium
+
+    with new_user() as user, chromium() as browser:
+        filled(user, 100_000)
+        url, times = f"http://127.0.0.1:{user.worker['port']}", []
+        for _ in range(10):
+            page, link = browser.new_page(), url + user.post("/plugin/v1/sign-in")["path"]
+            times += timed(page.goto, [link])
+            assert page.locator("#results li").count() == 30
+        print(f"the first page: {times[0]:.0f} ms the first time; {spread(times)}")
+        for path in ("?q=invoice+exp", "?q=invoice+export", "sessions", "review", "stats", "graph", "trash"):
+            print(f"  {path}: {timed(page.goto, [f'{url}/view/{path}'])[0]:.0f} ms")
+        browser.close()
+        search = lambda query: user.run("search", query, "--project", "shop")  # noqa: E731
+        print("scrubjay search, as a whole process:", spread(timed(search, QUESTIONS[:30])))
+
+
 def million():
     large(1_000_000)
 
@@ -197,7 +217,21 @@ def hung():
 if __name__ == "__main__":
     parts = {
         part.__name__: part
-        for part in (basics, versus, growth, large, million, erasing, commits, sessions, flags, hung, graph, sandbox)
+        for part in (
+            basics,
+            versus,
+            growth,
+            large,
+            million,
+            erasing,
+            commits,
+            sessions,
+            flags,
+            hung,
+            graph,
+            sandbox,
+            viewing,
+        )
     }
     for name in sys.argv[1:] or ["basics", "growth", "large"]:
         parts[name]()

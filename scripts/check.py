@@ -1,4 +1,4 @@
-"""Install all that the tests need, inside this folder but for Chromium, and run every check. Arguments are passed to pytest."""
+"""Install all that the tests need, here but for Chromium, and run every check. Arguments are passed to pytest."""
 
 import hashlib
 import os

@@ -202,6 +202,11 @@ def test_an_old_version_is_neither_restored_nor_updated(save, keyword_memory):
         ("When the buffer is full, the limit is 30 items.", "When the buffer is full, the limit is 60 items.", True),
         ("The request timeout is 30 seconds.", "Set the request timeout to 60 seconds.", True),
         ("Add 3 retries to the uploader.", "Add 5 retries to the uploader.", False),
+        ("The upload limit is 10 MB.", "Simulate an upload limit of 1 MB.", False),
+        ("The API listens on port 8080.", "Check the API on port 9090.", False),
+        ("The API listens on port 8080.", "Start the API on port 9090.", False),
+        ("The request timeout is 30 seconds.", "Try the request timeout at 1 second.", False),
+        ("We use pnpm.", "Install it with npm instead of pnpm.", False),
         ("The uploader is written in Go.", "Fix the uploader now.", False),
     ],
 )

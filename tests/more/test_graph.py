@@ -161,3 +161,14 @@ def test_a_models_fact_waits_in_a_review_queue(shop, agent, home):
     assert shop.fact_query("checkout") == []
     shop.review(approve=[shop.review()[0].id])
     assert shop.fact_query("checkout") and "Adyen" in shop.recall("Why does checkout use Adyen?").text
+
+
+def test_a_facts_dates_are_kept_as_they_are_given(shop, agent):
+    fact = shop.fact_add("Ada", "works-at", "Mill", since=date(1953, 1, 2), until=date(1961, 1, 2))
+    assert shop.fact_query("ada", at=date(1955, 1, 1), predicate="works at") == [fact]
+    assert shop.fact_query("ada", at=date(1940, 1, 1)) == []
+    with pytest.raises(BadInput, match="fact_end"):
+        shop.link(shop.save("She left.").id, "supersedes", fact.id)
+    with pytest.raises(BadInput, match="should be a date"):
+        agent("fact_add", subject="a", predicate="b", object="c", since="2024")
+    assert shop.fact_end(shop.fact_add("Bo", "likes", "tea").id, at=now().astimezone().date())[0].has_ended

@@ -1,6 +1,8 @@
 import json
+import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 
 import psutil
@@ -11,10 +13,12 @@ from serving import is_alive, serving, start
 from support import PASSWORD, TOKEN, configure, eventually, files_holding, sql
 
 from scrubjay import Memory
+from scrubjay.capture.opencode.database import Address
 from scrubjay.errors import BadInput, NotFound
 from scrubjay.llm.call import CallFailed
 from scrubjay.sandbox import shelf
 from scrubjay.sandbox.values import decoded, encoded
+from scrubjay.service import Service
 
 LARGE = "big = [str(n) * 20 for n in range(5000)]"
 
@@ -243,3 +247,47 @@ def test_a_missing_provider_extra_or_setting_names_the_remedy(shop, run, home, m
     configure(home)
     with pytest.raises(BadInput, match="sandboxEnabled"):
         run("1")
+
+
+@pytest.mark.parametrize(
+    ("steps", "asked", "value"),
+    [
+        (["from datetime import date, timedelta", "date = 'today'"], "[date, timedelta(1).days]", ["today", 1]),
+        (["def f(): return 1", "def f(): return 2\n1 / 0\ndef g(): pass"], "f()", 2),
+        (["def f(): return 1", "1 / 0\ndef f(): return 2"], "f()", 1),
+        (["def f(): return 1", "f = [lambda: 2][0]"], "'f' in locals()", False),
+        (
+            ["import re; nested = [re.compile('a')]; loop = []; loop.append(loop)"],
+            "'nested' in locals() or 'loop' in locals()",
+            False,
+        ),
+    ],
+)
+def test_a_restart_never_gives_a_wrong_value(run, home, steps, asked, value):
+    for step in steps:
+        with suppress(BadInput):
+            run(step)
+    assert elsewhere(home, asked) == value
+
+
+def test_what_is_set_in_a_large_sandbox_is_known_to_be_private_at_once(shop, run, home, provider):
+    run(LARGE), shop.sandbox_set("said", "At <private>Zanzibarro</private>", session="s"), run("said = said[12:22]")
+    provider.says({"answer": "No."})
+    shop.sandbox_ask("What?", ["said"], session="s"), shop.sandbox_checkpoint(session="s")
+    assert "Zanzibarro" not in provider.sent and not files_holding(home, "Zanzibarro")
+
+
+def test_a_broken_sandbox_does_not_keep_the_others_from_being_saved_before_a_compaction(shop, home):
+    with Service(home, os.environ) as service:
+        service.sandbox_exec(f"{LARGE}; __locals = 1", session="broken"), service.sandbox_exec(LARGE, session="s")
+        service.before_compaction(Address(host=1, database=home.path, directory=home.path, session="ses_1"))
+        assert elsewhere(home, "len(big)") == 5000
+
+
+def test_many_at_once_lose_nothing(run):
+    def attempt(number):
+        with suppress(BadInput):
+            return run(f"x = {number}; {LARGE}; x", session=str(number)).value
+
+    done = [each for each in ThreadPoolExecutor(10).map(attempt, range(20)) if each is not None]
+    assert done and [run("x", session=str(number)).value for number in done] == done

@@ -33,6 +33,9 @@ def test_each_clients_config_gives_the_same_entry_with_no_value(shop, home, conf
     ("entry", "kept"),
     [
         ({"command": f"docker run -e DB_HOST={VALUE} img"}, "DB_HOST={env:DB_HOST}"),
+        ({"command": f"docker run -e tenant={VALUE} img"}, "tenant={env:tenant}"),
+        ({"command": ["sh", "-c", f"cd /srv && A={VALUE} B='{VALUE} b' exec x --stdio"]}, '{env:B}\\" exec x --stdio'),
+        ({"url": f"https://shop.test/s/{VALUE}Zm9vYmFy1234QUJDREVGR0g/mcp"}, "/s/{env:DOCS_KEY}/mcp"),
         ({"command": ["x", "--api-key", VALUE]}, "{env:DOCS_API_KEY}"),
         ({"command": ["x", f"--token={VALUE}"]}, "--token={env:DOCS_TOKEN}"),
         ({"command": ["x", "--header", f"X-Key:{VALUE}"]}, "{env:DOCS_X_KEY}"),
@@ -84,3 +87,21 @@ def test_a_file_is_imported_but_for_its_bad_entries(shop, tmp_path):
 def test_a_bad_config_names_its_fault(shop, config, cause):
     with pytest.raises(BadInput, match=cause):
         shop.server_import(config)
+
+
+def test_ordinary_arguments_stay(shop):
+    words = [
+        "x",
+        "--compat",
+        "legacy",
+        "--sort-key",
+        "name",
+        "--no-token",
+        "/data",
+        "mode=fast",
+        "https://a.test/v1/mcp",
+    ]
+    [server] = shop.server_import(
+        {"docs": {"command": "x", "args": [*words[1:], "${workspaceFolder}/a"], "env": None}}
+    ).records
+    assert server.data["command"] == [*words, "./a"]

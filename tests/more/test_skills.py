@@ -40,6 +40,8 @@ def test_the_disk_follows_the_trash_and_a_new_secret_pattern(shop, home):
     shop.skill_activate("cut-release"), shop.skill_delete("cut-release")
     assert offered(home) == [] and not shop.search("Quillfeather")
     shop.restore([id])
+    assert offered(home) == []
+    shop.skill_activate("cut-release")
     configure(home, secretPatterns=[{"name": "q", "pattern": "Quill[a-z]+"}])
     shop.catch_up()
     assert (offered(home)[0] / "notes.md").exists() and not files_holding(home, "Quillfeather")
@@ -91,6 +93,7 @@ def test_the_users_skills_are_in_every_project_unless_it_has_its_own(shop):
         ".",
         "skill.md",
         "NUL.txt",
+        "文" * 100,
         "a\0",
         "A/b/c",
         "a",
@@ -123,7 +126,7 @@ def test_nor_can_one_from_an_edited_export(shop, home, tmp_path):
         ("Just words.", "should begin"),
         (MAIN.replace("cut-release", "Cut Release"), "lower-case"),
         (MAIN.replace("description", "about"), "description"),
-        (MAIN.replace("license: MIT", "a: [b"), "YAML"),
+        (MAIN.replace("license: MIT", "a: 'b"), "YAML"),
         (MAIN.replace("Run the script.", ""), "no instructions"),
     ],
 )
@@ -147,3 +150,37 @@ def test_a_folder_as_people_save_it(shop, tmp_path):
     assert "--- key.txt\nUse [REDACTED] here." in scrubjay("skills", "show", "cut-release").stdout
     scrubjay("skills", "activate", "cut-release", environ={"SCRUBJAY_SESSION_ID": "ses_1"}, code=1)
     assert "project  active" in scrubjay("skills", "activate", "cut-release").stdout
+
+
+def test_a_model_cannot_delete_any_of_an_activated_skill(shop, agent):
+    skill = shop.skill_save(MAIN, files=FILES)
+    shop.skill_activate("cut-release")
+    for id in skill.record.id, skill.files[0].id:
+        with pytest.raises(BadInput, match="activated"):
+            agent("forget", ids=[id])
+
+
+def test_of_two_that_come_to_share_a_name_the_last_stands(shop, home):
+    first = shop.skill_save(MAIN, files=FILES).record.id
+    shop.skill_activate("cut-release"), shop.skill_save(MAIN + "Other.", project="other")
+    shop.project_merge("other", "shop")
+    assert len(shop.skill_list()) == 1 and offered(home) == []
+    assert first in shop.skill_delete("cut-release", hard=True).ids
+
+
+def test_no_file_is_changed_unsaid(shop):
+    assert shop.skill_save(MAIN, files={"a": f"Use {TOKEN}.", "b": "Fine."}).blanked == ["a"]
+    with pytest.raises(BadInput, match=r"api\.h has an unclosed"):
+        shop.skill_save(MAIN, files={"api.h": "// usage: tool <private> <public>"})
+
+
+@pytest.mark.parametrize(
+    ("lines", "description"),
+    [
+        ("description: Fix issue #12 now", "Fix issue #12 now"),
+        ("description: For PDFs.\n  Triggers: pdf", "For PDFs. Triggers: pdf"),
+        ("description: >\n  Folded\n  text\nargument-hint: [pr] [priority]", "Folded text"),
+    ],
+)
+def test_front_matter_as_people_write_it(lines, description):
+    assert skills.manifest_of(f"---\nname: a\n{lines}\n---\nDo.").description == description

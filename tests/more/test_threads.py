@@ -5,6 +5,7 @@ from models import FACT, PROMPT, REPLY, digest, observation
 from support import TOKEN, files_holding
 
 from scrubjay.errors import BadInput, NotFound
+from scrubjay.llm.call import CallFailed
 
 CHOICE = "Let's go with Postgres instead of Mongo for the ledger, because we need transactions."
 TALK = [{"role": "user", "text": PROMPT}, {"role": "assistant", "text": REPLY}]
@@ -84,7 +85,7 @@ def test_if_the_provider_fails_the_messages_stay_unread(shop, provider):
 
 
 def test_bad_input_names_the_remedy(shop, agent):
-    with pytest.raises(Exception, match="aiProvider"):
+    with pytest.raises(CallFailed, match="aiProvider"):
         shop.thread_decompose(begin(shop, CHOICE), by="model")
     with pytest.raises(BadInput, match="not a thread"):
         shop.thread_get(shop.save("A note.").id)
@@ -92,4 +93,6 @@ def test_bad_input_names_the_remedy(shop, agent):
         agent("thread_get", id=shop.thread_create("Elsewhere", project="other").record.id)
     with pytest.raises(BadInput, match="role"):
         shop.thread_append(id := begin(shop), [{"text": "One."}, {"role": "boss", "text": "Two."}])
-    assert shop.thread_get(id).total == 0
+    with pytest.raises(BadInput, match="`text`"):
+        shop.thread_append(id, ["One."])
+    assert shop.thread_get(id).total == 0 and shop.thread_append(id, [{"content": "One."}]).total == 1

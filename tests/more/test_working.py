@@ -66,7 +66,9 @@ def test_a_missing_session_or_note_names_the_remedy(shop):
 
 
 def test_a_later_note_does_not_echo_what_was_private(shop, agent, home):
-    session = shop.session_start().session
+    session = agent("session_start", title="Plan <private>Quillfeather</private>").split()[1]
     agent("session_note", session=session, text="Book <private>Zanzibarro</private> today.")
-    agent("session_note", session=session, text="Zanzibarro is booked.")
+    agent("session_note", session=session, text="Zanzibarro is booked for Quillfeather.")
+    assert "Nothing matches" in agent("forget_source", source="session", dry_run=False)
+    assert not files_holding(home, "quillfeather")
     assert len(shop.session_status(session).notes) == 2 and not files_holding(home, "zanzibarro")

@@ -19,7 +19,9 @@ def skills(action: str, name: str | None, scope: Scope | None, project: str | No
             folder = folder.parent if folder.name == "SKILL.md" else folder
             skill = memory.skill_save(folder=folder, scope=scope or "project", project=project)
             for path in skill.left_out:
-                warn(f"{path} is left out, since it is a link, is not text, or is too long.")
+                warn(f"{path} is left out, since it is a link, is not text, is too long or has an odd name.")
+            for path in skill.blanked:
+                warn(f"A secret, or private text, was blanked in {path}.")
             show([skill.record], "")
         elif action == "list":
             show(

@@ -52,9 +52,8 @@ class Auditing(Base):
         pairs = [(one, other) for one in new for other in graph.neighbours(one, "conflicts", "out", NOTES_CHECKED)]
         if (later, earlier) not in pairs:
             raise NotFound(f"{earlier} and {later} are in no open conflict. `audit` lists those that are.")
-        kept, side = (later, old) if keep == "later" else (earlier, new)
-        chosen = [later if keep == "earlier" else earlier]
-        twins = [each for each in self._store.records.with_twins(chosen) if each in side]
+        kept, lost, side = (earlier, later, new) if keep == "earlier" else (later, earlier, old)
+        twins = [each for each in self._store.records.with_twins([lost]) if each in side]
         pairs = [(one, other) for one, other in pairs if other in old and not {one, other}.isdisjoint(twins)]
         if keep != "both":
             losers = self.get([*twins, *(id for pair in pairs for id in pair if id in side)])

@@ -117,7 +117,7 @@ class Base:
     def _asker(self, place: Place) -> Asker:
         """For a caller who waits. Raises a `CallFailed` if nothing may be sent."""
         if not (settings := self._settings()).ai_provider:
-            raise CallFailed("No aiProvider is set, so no language model was asked.")
+            raise CallFailed("No aiProvider is set, so no language model was asked. Set one in settings.json.")
         if not self._caller.may_save or self._is_off(place, self._caller.session):
             raise CallFailed("This turn is private, or memory is off here, so no language model was asked.")
         usual = self._store.errands.setting_of(place.project, None).model
@@ -131,6 +131,7 @@ class Base:
     def _publish(self) -> None:
         """What the plugin reads from files."""
         guards.publish(self._store, self._home.guards)
+        self._store.registry.settle()
         activation.publish(self._store, self._home)
 
     def _follow(self, ids: Sequence[str]) -> None:

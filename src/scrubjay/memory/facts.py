@@ -1,5 +1,5 @@
 import unicodedata
-from datetime import date, datetime
+from datetime import UTC, date, datetime, timedelta
 
 from scrubjay.errors import BadInput, NotFound
 from scrubjay.memory.base import Folder, check, check_range
@@ -28,7 +28,7 @@ class Facts(Keeping):
         """It holds from `since`, or now, up to `until`, or until it is ended. One that holds already is returned."""
         check(scope=(scope, Scope))
         place, (subject, predicate, object) = self._place(project, directory), self._parts(subject, predicate, object)
-        start, end = span_of(since)[0] if since else now(), span_of(until)[0] if until else None
+        start, end = span(since)[0] if since else now(), span(until)[0] if until else None
         if end and end <= start:
             raise BadInput("`until` should be after `since`, which is now unless you give it.")
         for fact in self._holding(place.project, subject, predicate, object, start):
@@ -52,7 +52,8 @@ class Facts(Keeping):
         directory: Folder | None = None,
     ) -> list[Record]:
         """By its id, or by its subject and predicate, and perhaps its object. It is kept, for questions of the past."""
-        end = span_of(at)[0] if at else now()
+        # Today is not over, and the fact may have begun in it.
+        end = now() if at is None or at == now().astimezone().date() else span(at)[0]
         if id:
             facts = [fact for fact in [self._in_sight(id, "triple")] if holds(fact, end)]
         elif subject and predicate:
@@ -82,7 +83,7 @@ class Facts(Keeping):
         """The facts with this at either end, newest first: those that hold now, at the end of a day, or ever did."""
         check_range(limit=(limit, 1, MAX_FACTS))
         within, entity = self._place(project, directory).project, self._door().scrub_ends(entity, 2 * MAX_PART_CHARS)
-        when = None if history else span_of(at)[1] - MILLISECOND if at else now()
+        when = None if history else span(at)[1] - MILLISECOND if at else now()
         return self._store.graph.triples(within, key(entity), when, predicate and worded(predicate), None, limit)
 
     def _parts(self, subject: str, predicate: str, object: str) -> tuple[str, str, str]:
@@ -105,12 +106,22 @@ class Facts(Keeping):
         return [fact for fact in facts if fact.data["ends"][0] == key(subject)]
 
 
+def span(when: date) -> tuple[datetime, datetime]:
+    """Where there is no local time, by whole days in UTC."""
+    if 1970 < when.year < 3000:
+        return span_of(when)
+    if not 1000 <= when.year < 9999:
+        raise BadInput("A fact's dates should be from the year 1000 to 9998.")
+    start = datetime(when.year, when.month, when.day, tzinfo=UTC)
+    return start, start + timedelta(1)
+
+
 def holds(fact: Record, at: datetime) -> bool:
     return fact.happened_at <= at and (fact.valid_until is None or at < fact.valid_until)
 
 
 def worded(predicate: str) -> str:
-    return "_".join(predicate.lower().split())
+    return "_".join(predicate.lower().replace("-", " ").split())
 
 
 def key(entity: str) -> int:

@@ -134,6 +134,8 @@ class Keeping(Diary):
         if source and os.path.isabs(source := well_formed(source)):  # noqa: PTH117
             source = self._door().name(os.path.realpath(source))
         found = self._store.records.from_source(within, source or None, session and well_formed(session))
+        if not self.is_for_a_person:
+            found = sorted(set(found) - self._store.working.numbers())
         numbers = self._store.erasure.reach(found, turns=False)
         return self._erase(numbers, dry_run) if hard else self._trash(self._store.records.ids(numbers), dry_run)
 
@@ -145,7 +147,7 @@ class Keeping(Diary):
         if superseded := [each.id for each in records if each.status == "superseded" and not each.trashed_at]:
             self._for_a_person("undo a correction")
             if revised := [id for id in superseded if self._store.versions.is_revised(id)]:
-                raise BadInput(f"{revised[0]} is an old version of a note. To go back to it, update the new one.")
+                raise BadInput(f"{revised[0]} is an old version. To go back to it, put its text in the new one.")
             self._store.versions.reinstate(superseded)
         self._store.records.restore(known := self._store.versions.with_earlier([record.id for record in records]))
         self._follow(self._store.records.with_twins(known))
@@ -244,6 +246,12 @@ class Keeping(Diary):
         guards = records.get(self._store.proposals.guards(None, "active"))
         if {id for each in guards for id in (each.id, each.parent)} & set(ids):
             raise BadInput("That would lift a guard, which only the user can do. Nothing was forgotten.")
+        if {each.id for each in self._store.registry.activated()} & {
+            id for each in records.get(ids) for id in (each.id, each.parent)
+        }:
+            raise BadInput(
+                "That would change what the user has activated, which only they can do. Nothing was forgotten."
+            )
         if any(each.was_said_by_user and records.corrects(each.id) for each in records.get(ids)):
             raise BadInput("That would undo the user's correction, which only they can do. Nothing was forgotten.")
 
@@ -254,8 +262,9 @@ class Keeping(Diary):
             return Forgotten(ids)
         self._store.versions.release(ids)
         self._store.erasure.erase(numbers)
+        uncleaned = self._store.erasure.sweep()
         self._publish()
-        return Forgotten(ids, self._store.erasure.sweep())
+        return Forgotten(ids, uncleaned)
 
 
 def stamped(note: Draft, head: Head | None, top: Path | None) -> Draft:

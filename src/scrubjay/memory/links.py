@@ -41,6 +41,8 @@ class Links(Base):
             raise BadInput(f"`{relation}` is a link that memory draws by itself. Choose another word.")
         if src == dst or (one.project != other.project and "user" not in (one.scope, other.scope)):
             raise BadInput("A link joins two records of one project, or one to a record in user scope. Choose others.")
+        if relation in MAY_BE_DRAWN and not {one.kind, other.kind}.isdisjoint([*UNRECALLED_KINDS, "triple"]):
+            raise BadInput(f"`{relation}` is for notes and talk. End a fact with fact_end, and delete anything else.")
         if relation == "supersedes":
             self._supersede(one, other, remove)
         elif not remove:
@@ -113,8 +115,6 @@ class Links(Base):
             raise BadInput(f"Only the user can put {earlier.id} out of date. Link it with `conflicts`, and tell them.")
         if later.status != "active" or (earlier.scope, later.scope) == ("user", "project"):
             raise BadInput(f"{later.id} is itself superseded, or holds in fewer projects. Choose another.")
-        if not {later.kind, earlier.kind}.isdisjoint(UNRECALLED_KINDS):
-            raise BadInput("A thread, a skill or a server cannot supersede or be superseded. Delete the old one.")
         self._store.graph.unlink(later.id, "stands_with", earlier.id)
         self._store.versions.link(later.id, "supersedes", {earlier.id: 1})
         self._follow([earlier.id])

@@ -28,6 +28,7 @@ class Projects(Base):
         self._store.traces.flush()
         self._store.revision.merge(project, target)
         self._store.erasure.sweep()
+        self._publish()
 
     def off(self, *, session: str | None = None, project: str | None = None, directory: Folder | None = None) -> bool:
         """No capture, recall or back-fill for a project, or for one session. False if that was so already."""

@@ -14,7 +14,7 @@ from scrubjay.memory.finding import Finding
 from scrubjay.privacy import MAX_CHARS, Door
 from scrubjay.record import Record, now
 from scrubjay.repository import Place
-from scrubjay.sandbox.shelf import KEPT_FOR, described
+from scrubjay.sandbox.shelf import KEPT_FOR, MAX_SECONDS, described
 from scrubjay.store.errands import CONTEXT
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from scrubjay.sandbox.sandbox import Checkpoint, Sandbox
     from scrubjay.sandbox.solving import Solution
 
-USUAL_SECONDS, MAX_SECONDS, MAX_LOADED, MAX_ROUNDS = 10, 30, 1000, 20
+USUAL_SECONDS, MAX_LOADED, MAX_ROUNDS = 10, 1000, 20
 PREVIEW_CHARS, INSPECTED_CHARS, MAX_LISTED = 120, 6000, 100
 SIZED = ("str", "bytes", "list", "tuple", "set", "frozenset", "dict", "Counter", "defaultdict", "deque")
 CREATING = threading.Lock()
@@ -99,7 +99,7 @@ class Sandboxing(Finding):
             # First, and they are then read again, so that an erasure at any moment is obeyed.
             self._store.graph.link(sandbox.id, "observes", ids := [hit.record.id for hit in hits], CONTEXT)
             standing = {each.id for each in self._store.records.get(ids) if each.is_in_sight}
-            sandbox.set(name, [loaded(hit.record) for hit in hits if hit.record.id in standing])
+            sandbox.set(name, [loaded(hit.record) for hit in hits if hit.record.id in standing], is_stored=True)
             return variable(sandbox, name, PREVIEW_CHARS)
 
     def sandbox_inspect(
@@ -194,10 +194,15 @@ def variable(sandbox: Sandbox, name: str, chars: int) -> Variable:
     interpreter = sandbox.interpreter
     if (type := interpreter.types().get(name)) is None:
         raise NotFound(f"The sandbox has no variable {name[:40]!r}. sandbox_status lists them.")
-    return Variable(name, type, interpreter.length(name) if type in SIZED else None, interpreter.shown(name, chars))
+    try:
+        return Variable(name, type, interpreter.length(name) if type in SIZED else None, interpreter.shown(name, chars))
+    except BadInput:
+        return Variable(name, type, None, "(it cannot be shown)")
 
 
 def loaded(record: Record) -> dict[str, object]:
-    plain = {name: getattr(record, name) for name in ("id", "kind", "title", "text", "origin", "session", "parent")}
+    plain = {name: getattr(record, name) for name in ("id", "kind", "title", "text", "origin", "parent")}
     lists = {name: list(getattr(record, name)) for name in ("tags", "files", "flags")}
+    # A working session's name is the key to its uncommitted notes.
+    plain["session"] = None if record.source == "session" else record.session
     return {**plain, "time": record.happened_at.isoformat(timespec="seconds"), **lists}

@@ -7,7 +7,8 @@ from scrubjay.memory.base import Folder, check, check_range
 from scrubjay.memory.finding import Finding
 from scrubjay.memory.keeping import Forgotten
 from scrubjay.memory.named import ByName
-from scrubjay.privacy import Clean, Door
+from scrubjay.privacy import REDACTED, Clean, Door
+from scrubjay.privacy.private import has_closing_tag, split_private
 from scrubjay.record import Record, Scope
 from scrubjay.registry import skills
 from scrubjay.repository import Place
@@ -26,6 +27,8 @@ class Skill:
     """Each one's name is its path."""
     left_out: list[str] = field(default_factory=list)
     """The files of a folder that were not saved."""
+    blanked: list[str] = field(default_factory=list)
+    """Those in which a secret or private text was blanked."""
 
 
 class Skills(ByName, Finding):
@@ -58,7 +61,12 @@ class Skills(ByName, Finding):
         entries = self._skill_entries(text, files, scope, self._door())
         if name not in (None, (main := entries[0].draft).name):
             raise BadInput(f"`name` differs from the one in {skills.MAIN}, which is {main.name}. Give only one.")
-        return Skill(*self._put_skill(place, entries), left_out)
+        blanked = [
+            path
+            for (path, given), entry in zip([(skills.MAIN, text), *files.items()], entries, strict=True)
+            if entry.draft.text.count(REDACTED) > given.count(REDACTED) or split_private(given)[1]
+        ]
+        return Skill(*self._put_skill(place, entries), left_out, blanked)
 
     def skill_list(
         self, *, scope: Scope | None = None, project: str | None = None, directory: Folder | None = None
@@ -133,6 +141,9 @@ class Skills(ByName, Finding):
                 f"A skill has up to {skills.MAX_FILES} files, of {skills.MAX_TOTAL_CHARS:,} characters in all."
             )
         paths = skills.checked(files)
+        for path, content in (skills.MAIN, text), *files.items():
+            if split_private(content)[1] and not has_closing_tag(content):
+                raise BadInput(f"{path} has an unclosed private tag, which would cut off the rest. Close or reword it.")
         if any(door.scrub(path) != path for path in paths):
             raise BadInput("A file's path holds a secret, or something private. Rename it.")
         manifest = skills.manifest_of(self._admitted(self._draft("skill", text), door).draft.text)

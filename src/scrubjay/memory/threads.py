@@ -121,9 +121,12 @@ class Threads(Keeping):
             raise BadInput(f"Give up to {MAX_APPENDED} messages at a time.")
         said = []
         for message in messages:
+            text = message.get("text", message.get("content")) if isinstance(message, Mapping) else None
+            if not isinstance(text, str):
+                raise BadInput("Each message should have a `role` and a `text`. None was added.")
             check(role=(role := message.get("role", "user"), Role))
             origin = ORIGINS.get(role, self._caller.origin)
-            draft = self._draft("message", message.get("text", ""), source="thread", origin=origin, parent=head.id)
+            draft = self._draft("message", text, source="thread", origin=origin, parent=head.id)
             door.scrub(draft.text, typed=role == "user")
             said.append(door.admit(replace(draft, data={"role": role})))
         return [each for each in said if each.draft.text]

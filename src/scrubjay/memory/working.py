@@ -109,7 +109,7 @@ class Working(Keeping):
         data = {"hours": HOSTED_HOURS, "pid": hosts[-1]} if hosts else {"hours": hours}
         fields = {"name": name, "session": name, "turn": None, "valid_until": now() + timedelta(hours=data["hours"])}
         draft = self._draft("session", "A working session.", title=title, status="working", data=data, **fields)
-        self._store.records.add(place.project, [self._admitted(draft)])
+        self._store.records.add(place.project, [self._in_conversation(draft.id)._admitted(draft)])
         return self.get([draft.id])[0]
 
     def _open(self, project: Project, name: str) -> Record | None:

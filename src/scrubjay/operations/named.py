@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import Field
 
@@ -9,9 +9,6 @@ from scrubjay.operations.operation import (
     Name,
 )
 from scrubjay.record import Record, Scope
-
-if TYPE_CHECKING:
-    pass
 
 
 class InScope(Arguments):

@@ -45,6 +45,13 @@ def as_object(value: object) -> object:
     return json.loads(value) if isinstance(value, str) else value
 
 
+def no_number(value: object) -> object:
+    """A bare year would be read as seconds since 1970."""
+    if isinstance(value, int | float) or (isinstance(value, str) and value.isdigit()):
+        raise ValueError("should be a date, such as 2025-03-04")
+    return date.fromisoformat(value) if isinstance(value, str) and len(value) == len("2025-03-04") else value
+
+
 def whole_path(path: str) -> str:
     if not Path(path).is_absolute():
         raise ValueError("should be an absolute path")
@@ -52,7 +59,7 @@ def whole_path(path: str) -> str:
 
 
 WholePath = Annotated[PathName, AfterValidator(whole_path)]
-Moment = Annotated[date | datetime | None, Field(description="YYYY-MM-DD, or with a time.")]
+Moment = Annotated[date | datetime | None, BeforeValidator(no_number), Field(description="YYYY-MM-DD, or with a time.")]
 
 
 class Fields(BaseModel):

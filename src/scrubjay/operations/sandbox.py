@@ -32,7 +32,7 @@ class InSandbox(Arguments):
 
 class Exec(InSandbox):
     code: str
-    seconds: float = Field(10, gt=0, le=30, description="The limit on its time, up to 30.")
+    seconds: float = Field(10, ge=0.01, le=30, description="The limit on its time, up to 30.")
 
 
 class OfVariable(InSandbox):

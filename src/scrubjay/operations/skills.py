@@ -75,7 +75,8 @@ def skill_save(memory: Memory, given: Save) -> Reply:
         raise BadInput("Two of `files` have one path. Give each once.")
     own: dict[str, Any] = {**given.own, "files": files}
     skill = memory.skill_save(**own, **given.place)
-    return Reply({**whole(skill), "left_out": skill.left_out}, kept(skill.record))
+    blanked = f" Secrets or private text were blanked in: {', '.join(skill.blanked)}." * bool(skill.blanked)
+    return Reply({**whole(skill), "left_out": skill.left_out, "blanked": skill.blanked}, kept(skill.record) + blanked)
 
 
 def skill_list(memory: Memory, given: InScope) -> Reply:
@@ -112,7 +113,7 @@ TABLE: list[Operation[Any]] = [
         "Keep a skill and its files.",
         Save,
         skill_save,
-        f"{{{OUTLINE}, text, files, left_out}}",
+        f"{{{OUTLINE}, text, files, left_out, blanked}}",
         "adds",
         personal=("folder",),
     ),

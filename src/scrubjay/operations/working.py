@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 class Start(Arguments):
     title: Name | None = None
-    hours: float = Field(24, gt=0, le=720, description="After the last note, until what is uncommitted is erased.")
+    hours: float = Field(24, ge=0.001, le=720, description="After the last note, until what is uncommitted is erased.")
 
 
 class InSession(Arguments):

@@ -53,11 +53,8 @@ def cut_middle(text: str, limit: int) -> str:
 def screen_records(records: Collection[Record]) -> set[str]:
     """For a door that is to readmit them all."""
     fields = [getattr(record, name) for record in records for name in ("text", "title", "branch", *NAMES)]
-    return screen_texts([*fields, *((record.tags, record.files, record.data) for record in records)])
-
-
-def screen_texts(value: object) -> set[str]:
-    return screen(list(set(texts_in(value))))
+    listed = [(record.tags, record.files, record.data) for record in records]
+    return screen(list(set(texts_in([*fields, *listed]))))
 
 
 def texts_in(value: object) -> Iterator[str]:
@@ -84,8 +81,15 @@ class Clean:
 class Door:
     """Takes private text and secrets out. It remembers them, in memory only, to catch their echoes."""
 
-    def __init__(self, settings: Settings, echoes: Echoes | None = None, screened: Container[str] = ()) -> None:
-        self._screened = screened
+    def __init__(
+        self,
+        settings: Settings,
+        echoes: Echoes | None = None,
+        screened: Container[str] = (),
+        passed: Container[int] = (),
+    ) -> None:
+        """`passed` has the hashes of labels that are known to pass a door of these settings."""
+        self._screened, self._passed = screened, passed
         self.settings = settings
         self.echoes = Echoes() if echoes is None else echoes
         self._patterns = [each.pattern for each in settings.secret_patterns]
@@ -116,11 +120,12 @@ class Door:
         return name if scrubbed == name else f"{scrubbed.strip()}#{digest(name).hex()[:6]}"
 
     def names(self, names: Collection[str]) -> dict[str, str]:
-        """Most often none needs blanking, which one pass can tell. A user's pattern may match only a name alone."""
-        joined = "\n".join(names)
-        if not self._patterns and len(joined) <= MAX_SCANNED and self.scrub(joined) == joined:
-            return {name: name for name in names}
-        return {name: self.name(name) for name in names}
+        return {name: name for name in names} if self.passes(names) else {name: self.name(name) for name in names}
+
+    def passes(self, texts: Collection[str]) -> bool:
+        """Whether one pass can tell that none needs blanking. A user's pattern may match only a text alone."""
+        joined = "\n".join(texts)
+        return not self._patterns and len(joined) <= MAX_SCANNED and self.scrub(joined) == joined
 
     def scrub_ends(self, text: str, limit: int) -> str:
         """For a query, which cannot wait for all of a huge paste to be scanned."""
@@ -174,7 +179,7 @@ class Door:
     def _label(self, value: Any, limit: int = MAX_LABEL_CHARS) -> Any:
         match value:
             case str():
-                return fence.shorten(self.scrub(value), limit)
+                return fence.shorten(value if hash(value) in self._passed else self.scrub(value), limit)
             case Anchor():
                 return Anchor(self._label(value.path), self._label(value.symbol), value.digest)
             case dict():

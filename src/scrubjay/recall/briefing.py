@@ -97,6 +97,7 @@ def entries(
 def sandboxes(store: Store, earlier: Filter, view: InView, settings: Settings) -> list[Record]:
     """The session's own first. Their names are a model's words, so a review queue keeps out those of others."""
     found = store.working.checkpoints(earlier.project, earlier.before, SANDBOXES_TRIED)
+    found = [each for each in found if not each.text.endswith(" is empty.")]
     own = [each for each in found if view.session and view.session in (each.session, each.name)]
     others = [each for each in found if each not in own and (each.is_users_word or not settings.approved_only)]
     return [*own, *others][:MAX_SANDBOXES]

@@ -20,10 +20,19 @@ MAX_SERVERS, MAX_PARTS, MAX_CONFIG_CHARS = 100, 100, 200_000
 NAME, VARIABLE, HEADER = re.compile(r"[\w.@/ -]{1,64}"), re.compile(r"[A-Za-z_]\w*"), re.compile(r"[A-Za-z][\w-]*")
 REFERENCE = re.compile(r"\{env:(\w+)}")
 # As Claude Code, Cursor and VS Code write one. A default is a value, so it is dropped.
-OTHER_REFERENCE = re.compile(r"\$\{(?:env:)?(\w+)(?::-[^}]*)?}")
+OTHER_REFERENCE = re.compile(r"\$\{(?:env:|input:)?([\w-]+)(?::-[^}]*)?}")
 SCHEME = re.compile(r"(?:(?:Bearer|Basic|Token) )?", re.IGNORECASE)
-ASSIGNMENT = re.compile(r"((?:-e|--env=)?)([A-Z_][A-Z0-9_]*)=(.+)", re.DOTALL)
-SECRET_FLAG = re.compile(r"(--?[\w-]*(?:key|token|secret|password|passwd|pat))(?:=(.+))?", re.IGNORECASE | re.DOTALL)
+ASSIGNMENT = re.compile(r"((?:-e|--env=)?)([A-Za-z_]\w*)=(.+)", re.DOTALL)
+IN_SCRIPT = re.compile(r"""(?<![\w=-])([A-Z_][A-Z0-9_]*)=(?!"?[${])("[^"]*"|'[^']*'|[^\s;&|]+)""")
+SECRET_FLAG = re.compile(
+    r"(--?+(?!no-)(?:(?:[\w-]*[-_])?(?:(?:api|access|secret|private|licen[cs]e|auth|app)[-_]?key"
+    r"|(?:access|api|auth)?token|secret|password|passwd|pat)|key))(?:=(.+))?",
+    re.IGNORECASE | re.DOTALL,
+)
+# Some services put a user's key in the path.
+OPAQUE = re.compile(r"(?<=[^/]/)(?=[\w=-]*\d)(?=[\w=-]*[A-Z]|[0-9a-f-]{32})[\w=-]{24,}(?![^/?])")
+# An editor's own variables. OpenCode starts a server in the project's folder.
+EDITORS = {"${workspaceFolder}": ".", "${userHome}": "{env:HOME}"}
 
 
 class Given(BaseModel):
@@ -48,13 +57,14 @@ class Entry:
     @property
     def text(self) -> str:
         runs = f"is at {self.data['url']}" if "url" in self.data else f"runs `{shlex.join(self.data['command'])}`"
+        runs += f" in {self.data['cwd']}" if "cwd" in self.data else ""
         needs = f" It needs {', '.join(names)}." if (names := variables_of(self.data)) else ""
         return f"The MCP server {self.name} {runs}.{needs} {self.description or ''}".strip()
 
 
-def entry_of(name: str, config: object, door: Door) -> Entry:
+def entry_of(name: str, config: Mapping[str, Any], door: Door) -> Entry:
     try:
-        given = Given.model_validate(config)
+        given = Given.model_validate({key: each for key, each in config.items() if each is not None})
     except ValidationError as error:
         raise BadInput(f"{name[:64]}: {explain(error)}. Correct the entry.") from error
     env = (
@@ -69,7 +79,7 @@ def entry_of(name: str, config: object, door: Door) -> Entry:
         **reached(name, given, door),
         "env": [(key, referring(str(value), key)) for key, value in env.items()],
         "headers": [(key, header(name, key, value)) for key, value in given.headers.items()],
-        "cwd": given.cwd,
+        "cwd": given.cwd and in_our_form(given.cwd),
     }
     if len(parts := list(texts_in(data))) > MAX_PARTS or max(map(len, parts)) > MAX_LABEL_CHARS:
         raise BadInput(f"{name} is over the limit of {MAX_PARTS} parts of {MAX_LABEL_CHARS:,} characters. Shorten it.")
@@ -78,7 +88,7 @@ def entry_of(name: str, config: object, door: Door) -> Entry:
 
 def reached(name: str, given: Given, door: Door) -> dict[str, Any]:
     command = words_of(name, given)
-    if bool(command) == bool(given.url):
+    if any(command[:1]) == bool(given.url):
         raise BadInput(f"{name} should have a `command` or a `url`. Give one of the two.")
     if not given.url:
         door.scrub(" ".join(command := arguments(name, [in_our_form(each) for each in command])))
@@ -104,7 +114,10 @@ def arguments(name: str, words: Sequence[str]) -> list[str]:
     kept = []
     for before, word in zip(["", *words], words, strict=False):
         flag, own = SECRET_FLAG.fullmatch(before), SECRET_FLAG.fullmatch(word)
-        if found := ASSIGNMENT.fullmatch(word):
+        found = ASSIGNMENT.fullmatch(word)
+        if re.fullmatch(r"-\w?c|/c", before):
+            word = IN_SCRIPT.sub(r'\1="{env:\1}"', word)
+        elif found and (found[1] or found[2].isupper() or before in ("-e", "--env")):
             word = f"{found[1]}{found[2]}={referring(found[3], found[2])}"
         elif own and own[2]:
             word = f"{own[1]}={referring(own[2], variable(name, own[1]))}"
@@ -113,6 +126,8 @@ def arguments(name: str, words: Sequence[str]) -> list[str]:
         elif before in ("--header", "-H") and ":" in word:
             key, _, value = word.partition(":")
             word = f"{key}: {header(name, key, value.strip())}"
+        elif word.startswith(("http://", "https://")):
+            word = without_keys(name, word)
         kept.append(word)
     return kept
 
@@ -121,7 +136,7 @@ def without_keys(name: str, url: str) -> str:
     for key, _, value in (each.partition("=") for each in url.partition("?")[2].split("&")):
         if value and SECRET_FLAG.fullmatch(f"--{key}"):
             url = url.replace(f"{key}={value}", f"{key}={referring(value, variable(name, key))}")
-    return url
+    return OPAQUE.sub(referring("", variable(name, "key")), url)
 
 
 def header(server: str, key: str, value: str) -> str:
@@ -134,7 +149,7 @@ def referring(value: str, otherwise: str) -> str:
 
 
 def in_our_form(text: str) -> str:
-    return OTHER_REFERENCE.sub(r"{env:\1}", text)
+    return OTHER_REFERENCE.sub(lambda found: EDITORS.get(found[0]) or f"{{env:{found[1].replace('-', '_')}}}", text)
 
 
 def variable(*words: str) -> str:
@@ -168,7 +183,7 @@ def read_config(path: Path) -> str:
         raise BadInput(f"Cannot read {path}: {reason}. Give an opencode.json, or a file with mcpServers.") from error
 
 
-def servers_in(config: object, where: str) -> dict[str, object]:
+def servers_in(config: object, where: str) -> dict[str, Any]:
     """From either OpenCode's config, one with `mcpServers` or `servers`, or just the object of servers."""
     if isinstance(config, str):
         if len(config) > MAX_CONFIG_CHARS:

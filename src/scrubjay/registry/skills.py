@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -14,10 +15,11 @@ from scrubjay.privacy import MAX_CHARS
 
 MAIN = "SKILL.md"
 MAX_FILES, MAX_TOTAL_CHARS, MAX_PATH_CHARS, MAX_DESCRIPTION_CHARS = 100, 800_000, 200, 1024
+MAX_NAME_BYTES = 255
 NAME = re.compile(r"(?=.{1,64}$)[a-z0-9]+(?:-[a-z0-9]+)*")
 FRONT_MATTER = re.compile(r"---[ \t]*\n(.{0,10000}?)\n---[ \t]*(?:\n|$)", re.DOTALL)
-# "Use when: deploying" is no YAML, but people write it, and the programs that read skills take it.
-BARE_DESCRIPTION = re.compile(r"""^description: +([^"'|>\n].*: .*|\[.*)$""", re.MULTILINE)
+# With the lines that it is wrapped onto.
+UNQUOTED = re.compile(r"""^([\w-]+): +([^"'|>\s].*(?:\n[ \t]+\S.*)*)""", re.MULTILINE)
 # What Windows would refuse, or take for a device, a drive or another file.
 UNPORTABLE = re.compile(r'[\x00-\x1f\\:*?"<>|]|[. ]$|^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)', re.IGNORECASE)
 SKIPPED = ("__pycache__", "node_modules")
@@ -43,12 +45,19 @@ def has_front_matter(text: str) -> bool:
     return bool(FRONT_MATTER.match(text))
 
 
+def quoted(entry: re.Match[str]) -> str:
+    """`description: Use when: deploying` is no YAML, but people write it, and mean it as a text."""
+    with suppress(yaml.YAMLError, RecursionError):
+        value = yaml.load(entry[0], yaml.BaseLoader)[entry[1]]
+        if entry[1] != "description" or value == " ".join(entry[2].split()):
+            return entry[0]
+    return f"{entry[1]}: {json.dumps(' '.join(entry[2].split()), ensure_ascii=False)}"
+
+
 def manifest_of(text: str) -> Manifest:
     if not (found := FRONT_MATTER.match(text)):
         raise BadInput(f"{MAIN} should begin with `name` and `description` between lines of ---. Or give those two.")
-    head = BARE_DESCRIPTION.sub(
-        lambda line: f"description: {json.dumps(line[1].strip(), ensure_ascii=False)}", found[1]
-    )
+    head = UNQUOTED.sub(quoted, found[1])
     try:
         fields = yaml.load(head, yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError) as error:
@@ -67,7 +76,10 @@ def instructions_in(text: str) -> str:
 
 
 def is_inside(path: str) -> bool:
-    return all(part and not UNPORTABLE.search(part) for part in path.split("/"))
+    return all(
+        0 < len(part.encode(errors="replace")) <= MAX_NAME_BYTES and not UNPORTABLE.search(part)
+        for part in path.split("/")
+    )
 
 
 def checked(paths: Iterable[str]) -> list[str]:
@@ -86,7 +98,7 @@ def checked(paths: Iterable[str]) -> list[str]:
 
 
 def read_folder(folder: Path) -> tuple[dict[str, str], list[str]]:
-    """The text of each file, and those that are left out: links, and what is not text or is too long."""
+    """The text of each file, and those that are left out: links, and what is not text, too long or oddly named."""
     if not (folder / MAIN).is_file():
         raise BadInput(f"There is no {MAIN} in {folder}. Give the skill's own folder.")
     texts, left_out = dict[str, str](), list[str]()
@@ -95,7 +107,7 @@ def read_folder(folder: Path) -> tuple[dict[str, str], list[str]]:
         links = [each for each in folders if Path(top, each).is_symlink()]
         for file in (Path(top, name) for name in sorted([*names, *links]) if name[0] != "."):
             path = file.relative_to(folder).as_posix()
-            if (text := None if file.is_symlink() and path != MAIN else text_of(file)) is None:
+            if (text := None if (file.is_symlink() and path != MAIN) or not is_inside(path) else text_of(file)) is None:
                 left_out.append(path)
             else:
                 texts[path] = text

@@ -2,7 +2,7 @@
 
 import ast
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, NamedTuple
 
@@ -11,22 +11,37 @@ import psutil
 from scrubjay import system
 from scrubjay.errors import BadInput
 from scrubjay.privacy.door import cut_middle
+from scrubjay.sandbox.shelf import MAX_SECONDS
+from scrubjay.sandbox.values import KEPT, LISTS, MAPPINGS, MAX_DEPTH
 
 try:
     import pydantic_monty as monty
 except ImportError as error:
     raise BadInput("The sandbox is not installed. Install `scrubjay[sandbox]`, and run `scrubjay stop`.") from error
 
-MAX_SECONDS, MAX_MEGABYTES, MAX_PRINTED_BYTES, SHOWN_CHARS = 30, 128, 1_000_000, 6000
+MAX_MEGABYTES, MAX_PRINTED_BYTES, SHOWN_CHARS = 128, 1_000_000, 6000
 MAX_SNAPSHOT_BYTES = 16_000_000
 # Under other names, since a program may well call a variable `type` or `len`.
-PRELUDE = "__locals = locals\n__type = type\n__repr = repr\n__len = len"
+PRELUDE = f"""
+__locals, __type, __repr, __len, __id = locals, type, repr, len, id
+def __is_plain(value, depth={MAX_DEPTH}, kept={set(KEPT)!r}, mappings={set(MAPPINGS)!r}, lists={set(LISTS)!r}):
+    name = __type(value).__name__.rpartition(".")[2]
+    if name in mappings or name in lists:
+        for each in [*value, *value.values()] if name in mappings else value:
+            if not (depth and __is_plain(each, depth - 1)):
+                return False
+    return name in kept
+"""
 TYPES = "{__k: __type(__v).__name__ for __k, __v in __locals().items() if __k != '_' and __k[:2] != '__'}"
 SUBSET = (
     "The sandbox runs part of Python, with no files, network, environment, `yield` or `del`. It can import json, re, "
     "math, datetime, collections, itertools, functools and statistics."
 )
-BEYOND = (NotImplementedError, ImportError, OSError, RuntimeError, AttributeError)
+UNKNOWN = "sandbox_status lists the variables. They all go when a record that was loaded is forgotten."
+REMEDIES: dict[type, str] = dict.fromkeys(
+    (NotImplementedError, ModuleNotFoundError, ImportError, PermissionError, RuntimeError), SUBSET
+)
+REMEDIES[NameError] = UNKNOWN
 AS_BEFORE = "Its changes are undone."
 
 
@@ -92,11 +107,18 @@ class Interpreter:
             return int(self._session.feed_run(f"__len({name})"))
 
     def value(self, name: str, chars: int) -> tuple[object, int]:
-        """With the length of its `repr`. Raises ValueError if that is over `chars`, before anything is brought out."""
+        """With the length of its `repr`. Raises ValueError if that is over `chars`, or it holds what is not plain."""
         with self._limited():
             if (size := self._session.feed_run(f"__len(__repr({name}))")) > chars:
                 raise ValueError
+            if not self._session.feed_run(f"__is_plain({name})"):
+                raise ValueError
             return self._session.feed_run(name), size
+
+    def identities(self, names: Iterable[str]) -> dict[str, int]:
+        with self._limited():
+            code = "{__k: __id(__v) for __k, __v in __locals().items() if __k in __names}"
+            return dict(self._session.feed_run(code, inputs={"__names": set(names)}))
 
     def _shown(self, name: str, chars: int) -> str:
         text, length = self._session.feed_run(f"(lambda text: (text[:{chars}], __len(text)))(__repr({name}))")
@@ -142,7 +164,7 @@ class Interpreter:
 
     def _fault(self, error: monty.MontyError, seconds: float) -> str:
         if isinstance(error, monty.MontyRuntimeError | monty.MontySyntaxError) and not is_too_much(error):
-            remedy = SUBSET if isinstance(error.exception(), BEYOND) else "Correct the code, and run it again."
+            remedy = REMEDIES.get(type(error.exception()), "Correct the code, and run it again.")
             return f"{cut_middle(error.display(), SHOWN_CHARS // 3)}\n{remedy}"
         if self._is_killed:
             fault = f"The code was stopped after {seconds:g} s. Do less at once, or raise `seconds`, to {MAX_SECONDS}."
@@ -156,7 +178,7 @@ class Interpreter:
         self._stack.close()
         if self.snapshot is None or self.is_lost:
             self.is_lost = True
-            return "The variables are those of the last checkpoint."
+            return "It held too much to be undone, so it has only what its last checkpoint kept. See sandbox_status."
         self._start()
         self._session.load_session(self.snapshot)
         return AS_BEFORE
@@ -186,15 +208,19 @@ def keeping_last(code: str) -> str:
 
 def definitions_in(code: str) -> dict[str, str]:
     """The source of each function, class and import, by the name that it binds."""
-    found = {}
+    found = dict[str, str]()
     for node in parsed(code).body:
         match node:
             case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
                 found[name] = ast.unparse(node)
             case ast.Assign(targets=[ast.Name(id=name)], value=ast.Lambda()):
                 found[name] = ast.unparse(node)
+            case ast.Assign(targets=[ast.Name(id=name)]):
+                found.pop(name, None)
             case ast.Import(names=names) | ast.ImportFrom(names=names):
-                found |= {each.asname or each.name.partition(".")[0]: ast.unparse(node) for each in names}
+                for each in names:
+                    node.names = [each]
+                    found[each.asname or each.name.partition(".")[0]] = ast.unparse(node)
     return found
 
 

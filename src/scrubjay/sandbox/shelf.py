@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from scrubjay.sandbox.sandbox import Sandbox
 
 KEPT_FOR = timedelta(days=7)
-MAX_OPEN, NAMES_LISTED, NAME_CHARS = 6, 20, 40
+MAX_SECONDS, MAX_OPEN, NAMES_LISTED, NAME_CHARS = 30, 6, 20, 40
 # Waiting holds one of the worker's threads.
 WAIT_SECONDS, QUIET_SECONDS, CLOSING_SECONDS = 3, 1, 0.5
 BUSY = "The sandbox is still running other code. Wait for that, and try again."
@@ -28,52 +28,59 @@ class Sandboxes:
 
     @contextmanager
     def using(self, id: str, door: Door) -> "Iterator[Sandbox]":
-        sandbox = self._opened(id, door)
-        if not sandbox.lock.acquire(timeout=WAIT_SECONDS):
-            raise BadInput(BUSY)
-        try:
-            sandbox.enter(door)
+        with self._held(id, door) as sandbox:
+            if not sandbox.lock.acquire(timeout=WAIT_SECONDS):
+                raise BadInput(BUSY)
             try:
+                sandbox.enter(door)
                 yield sandbox
             finally:
-                if sandbox.is_unsaved and sandbox.is_small:
-                    sandbox.checkpoint()
-        finally:
-            sandbox.lock.release()
+                try:
+                    if sandbox.is_small:
+                        keep(sandbox)
+                finally:
+                    sandbox.lock.release()
 
     def save(self, quiet_seconds: float = QUIET_SECONDS) -> None:
         """Checkpoints those that have changed and are at rest, and drops those that were forgotten."""
         for sandbox in list(self._open.values()):
             if self._store.working.rev(sandbox.id) is None:
                 self._drop(sandbox)
-            elif sandbox.is_unsaved and time.monotonic() - sandbox.used_at >= quiet_seconds and is_free(sandbox):
-                sandbox.checkpoint()
+            elif not sandbox.users and time.monotonic() - sandbox.used_at >= quiet_seconds:
+                keep(sandbox)
 
     def close(self) -> None:
         for sandbox in list(self._open.values()):
             if not is_free(sandbox, CLOSING_SECONDS):
                 sandbox.kill()
             with suppress(ScrubjayError):
-                if sandbox.is_unsaved and is_free(sandbox, CLOSING_SECONDS):
-                    sandbox.checkpoint()
+                if is_free(sandbox, CLOSING_SECONDS):
+                    keep(sandbox)
             self._drop(sandbox)
 
-    def _opened(self, id: str, door: Door) -> "Sandbox":
+    @contextmanager
+    def _held(self, id: str, door: Door) -> "Iterator[Sandbox]":
+        """Meanwhile it is not closed to make room."""
         from scrubjay.sandbox.sandbox import Sandbox
 
         with self._lock:
-            if id not in self._open and len(self._open) >= MAX_OPEN:
-                self._make_room()
             if id not in self._open:
+                self._make_room()
                 self._open[id] = Sandbox(self._store, id, Door(door.settings))
-            self._open[id].used_at = time.monotonic()
-            return self._open[id]
+            sandbox = self._open[id]
+            sandbox.users += 1
+        try:
+            yield sandbox
+        finally:
+            with self._lock:
+                sandbox.users -= 1
 
     def _make_room(self) -> None:
-        if not (free := list(filter(is_free, self._open.values()))):
+        if len(self._open) < MAX_OPEN:
+            return
+        if not (idle := [each for each in list(self._open.values()) if not each.users]):
             raise BadInput(f"{MAX_OPEN} sandboxes are running code, which is the limit. Try again when one is done.")
-        if (oldest := min(free, key=lambda each: each.used_at)).is_unsaved:
-            oldest.checkpoint()
+        keep(oldest := min(idle, key=lambda each: each.used_at))
         self._drop(oldest)
 
     def _drop(self, sandbox: "Sandbox") -> None:
@@ -83,6 +90,15 @@ class Sandboxes:
                 sandbox.close()
         else:
             sandbox.kill()
+
+
+def keep(sandbox: "Sandbox") -> None:
+    """One that its own code has broken must not hold up the others."""
+    try:
+        if sandbox.is_unsaved:
+            sandbox.checkpoint()
+    except BadInput:
+        sandbox.give_up_saving()
 
 
 def is_free(sandbox: "Sandbox", seconds: float = 0) -> bool:

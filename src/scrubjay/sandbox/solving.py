@@ -73,7 +73,7 @@ def solve(sandbox: Sandbox, asker: Asker, question: str, max_rounds: int, max_to
             return Solution(move.answer, steps, spent)
         if left:
             steps.append({"code": scrub(move.code), "result": result_of(sandbox, move.code, asker.deadline)})
-    return Solution(None, steps, spent, f"It had no answer after {max_rounds} rounds. Raise max_rounds.")
+    return Solution(None, steps, spent, "It had no answer at its last round. Raise max_rounds.")
 
 
 def result_of(sandbox: Sandbox, code: str, deadline: float | None) -> str:

@@ -4,15 +4,17 @@ A container or a date is a list that begins with its type's name.
 """
 
 import math
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 from datetime import date, datetime, timedelta
 from itertools import chain
 from typing import Any
 
 MAX_DEPTH, MAX_TEXT_CHARS = 40, 500_000
-# The types whose values leave the interpreter whole. The last four come back as a plain dict or list.
-KEPT = frozenset({"NoneType", "bool", "int", "float", "str", "date", "datetime", "timedelta"})
-KEPT |= {"list", "tuple", "set", "frozenset", "dict", "Counter", "defaultdict", "OrderedDict", "deque"}
+# The types whose values leave the interpreter whole. Those from `collections` come back as a plain dict or list.
+MAPPINGS, LISTS = {"dict", "Counter", "defaultdict", "OrderedDict"}, {"list", "tuple", "set", "frozenset", "deque"}
+KEPT = {"NoneType", "bool", "int", "float", "str", "date", "datetime", "timedelta", *MAPPINGS, *LISTS}
+SECRET_NAME = re.compile("pass|pwd|secret|token|key|auth|cred", re.IGNORECASE)
 BUILDERS: dict[str, Callable[[list[Any]], object]] = {
     "list": list,
     "tuple": tuple,
@@ -51,3 +53,12 @@ def encoded(value: object, depth: int = MAX_DEPTH) -> object:
 def decoded(value: Any) -> object:
     """Raises ValueError, TypeError or LookupError for one that redaction or an import has broken."""
     return BUILDERS[value[0]](list(map(decoded, value[1:]))) if isinstance(value, list) else value
+
+
+def assignments(name: object, value: object) -> Iterator[str]:
+    """Some secrets are known only by the name or the key beside them."""
+    if isinstance(value, dict | list | tuple):
+        for pair in value.items() if isinstance(value, dict) else ((name, each) for each in value):
+            yield from assignments(*pair)
+    elif isinstance(value, str) and isinstance(name, str) and SECRET_NAME.search(name):
+        yield f'{name} = "{value}"'

@@ -73,10 +73,10 @@ class Injection(Callers):
 
     def before_compaction(self, address: Address) -> None:
         """What the session keeps on the side must not depend on its summary."""
-        self._sandboxes.save(0)
         for opened in self._store.working.sessions():
             if opened.name == address.session:
                 self._commit(self._state(self._existing(opened.project or ""), opened).notes)
+        self._sandboxes.save(0)
 
     def after_compaction(self, address: Address, summarised_to: str | None) -> Context:
         """The briefing, what the turn under way had been given, and the state of the work."""

@@ -37,14 +37,15 @@ AT_AN_END = " union ".join(
 )
 TRIPLES = f"""
 select n from ({AT_AN_END}) cross join record using (n) where +shelf in (:project, :user) and {VISIBLE}
-and (:at is null or (happened_at <= :at and ifnull(valid_until > :at, true) and status = 'active'))
+and (:at is null or (happened_at <= :at and ifnull(valid_until > :at, true)))
 and (:predicate is null or data ->> 'predicate' = :predicate)
 and (:other is null or (data ->> '$.ends[0]', data ->> '$.ends[1]') = (:end, :other))
 order by happened_at desc, n desc limit :limit
 """
 NEIGHBOURS = """
 select other.id from record own cross join link on {near} = own.n and relation = ?2
-cross join record other on other.n = {far} where own.id = ?1 order by weight desc, other.n desc limit ?3
+cross join record other on other.n = {far} where own.id = ?1
+order by other.trashed_at is not null, weight desc, other.n desc limit ?3
 """
 SIDES = {"out": {"near": "src", "far": "dst"}, "in": {"near": "dst", "far": "src"}}
 

@@ -186,7 +186,8 @@ class Records:
         return [id for (id,) in self._database.rows(sql, (project.id, to_millis(before), limit))]
 
     def trash(self, ids: Sequence[str]) -> None:
-        self._update("trashed_at = ifnull(trashed_at, ?), undone_at = null", [to_millis(now())], self.with_twins(ids))
+        change = "trashed_at = ifnull(trashed_at, ?), undone_at = null, activated_at = null"
+        self._update(change, [to_millis(now())], self.with_twins(ids))
 
     def restore(self, ids: Sequence[str]) -> None:
         family = self.with_twins(ids)

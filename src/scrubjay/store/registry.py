@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal
 
+import apsw
+
 from scrubjay.privacy import Clean
 from scrubjay.record import Record, now, to_millis
 from scrubjay.store.database import Database
@@ -15,7 +17,7 @@ Named = Literal["skill", "server"]
 
 CURRENT = "status = 'active' and trashed_at is null"
 REPLACE = """
-insert into link select new.n, 'revises', old.n, 1 from record new, record old
+insert or ignore into link select new.n, 'revises', old.n, 1 from record new, record old
 where new.id = :new and (old.kind, old.name, old.shelf) = (new.kind, new.name, new.shelf) and old.n != new.n
 and old.status = 'active' and old.trashed_at is null;
 update record set status = 'superseded', valid_until = :now, activated_at = null, rev = :rev where n in (
@@ -23,6 +25,10 @@ update record set status = 'superseded', valid_until = :now, activated_at = null
     union select file.n from record new join link on src = new.n and relation = 'revises'
     join record old on old.n = dst join record file on file.parent = old.id where new.id = :new
 ) and status = 'active'
+"""
+CLASHING = f"""
+select id, max(n) from record indexed by record_by_name where kind in ('skill', 'server') and name is not null
+and {CURRENT} group by kind, name, shelf having count(*) > 1
 """
 ACTIVATED = f"n in (select n from record indexed by record_activated where activated_at is not null) and {CURRENT}"
 STAMP = f"""
@@ -42,12 +48,16 @@ class Registry:
             insert(db, project, rows, notice_later=False)
             for entry in entries:
                 if entry.draft.kind != "file":
-                    db.execute(
-                        REPLACE, {"new": entry.draft.id, "now": to_millis(now()), "rev": next_rev(db)}
-                    ).fetchall()
+                    replace(db, entry.draft.id)
+
+    def settle(self) -> None:
+        """A restore, a merge or an import may bring together two of one name. The last stored stands."""
+        for id, _ in self._database.rows(CLASHING):
+            with self._database.transaction() as db:
+                replace(db, id)
 
     def listed(self, project: Project, kind: Named) -> list[Record]:
-        """By name. Of one name, the project's comes before the user's, and the newer before the older."""
+        """By name. Of one name, the project's comes before the user's."""
         where = f"shelf in (?, ?) and kind = ? and {CURRENT} order by name, shelf = {USER_SHELF}, n desc"
         return selected(self._database, where, (*shelves(project), kind))
 
@@ -66,3 +76,7 @@ class Registry:
     def stamp(self) -> str:
         """It changes with anything that is activated."""
         return str(self._database.value(STAMP) or "")
+
+
+def replace(db: apsw.Connection, id: str) -> None:
+    db.execute(REPLACE, {"new": id, "now": to_millis(now()), "rev": next_rev(db)}).fetchall()

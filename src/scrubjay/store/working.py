@@ -39,6 +39,9 @@ class Working:
     def sessions(self) -> list[Record]:
         return selected(self._database, f"n in (select n from {FEW} where {WORKING} and kind = 'session')", ())
 
+    def numbers(self) -> set[int]:
+        return {n for (n,) in self._database.rows(f"select n from {FEW} where status = 'working'")}
+
     def notes(self, project: Project, session: str) -> list[Record]:
         return selected(self._database, f"{NOTES} order by n", (session, project.id))
 

@@ -22,7 +22,8 @@ Sort = Literal["statement", "cue", "doubt", "remark", "other"]
 _ASKS = re.compile(r"[?？¿]|[吗呢か]。?$")
 _QUESTION = re.compile(
     r"^(?:(?:so|and|but|ok|also),? )?(?:why|how|whats?|which|who|where|(?:is|are|does|did|can|could"
-    r"|should|would|will|shall|any)(?! not| \w+ (?:that|must|is|needs))|(?:do|when) (?:we|you|i|is|does|did))\b",
+    r"|should|would|will|shall|any)(?! not| \w+ (?:that|must|is|needs|can))|do (?:we|you|i)"
+    r"|when (?:is|does|did|(?:we|you|i)(?![^,]*,)))\b",
     re.IGNORECASE,
 )
 _HEDGE = cue(
@@ -43,7 +44,7 @@ _PASSING = cue(
     r"(?! (?:if|when|on any|the|unless|above|below|over|under))"
     r"|(?<!after )\d+ (?:\w+ )?(?:errors?|warnings?|failures?|matches|insertions?|deletions?|remaining|left)"
     r"|took (?:about )?\d\S*|(?:on|at) line \d+|exit(?:ed with)? code|i am(?! on)"
-    r"|^(?:ok,? )?(?:your|you are|both|that one|someone|same|done|was|yes|thanks|sounds|looks)"
+    r"|^(?:ok,? )?(?:your|you are(?! (?:not )?allowed)|both|that one|someone|same|done|was|yes|thanks|sounds|looks)"
     r"|the \w* ?one in|^\d+ \w+ \w+ed"
 )
 _HABIT = cue(
@@ -66,9 +67,12 @@ _NO_RULE = listed("i it that need idea problem other mind the")
 _SPECIFIC = listed("the a an my that me us up some")
 _FOLLOWS_ON = re.compile(r"(?:it|they|those|only|just|use them)\b", re.IGNORECASE)
 _CODE = re.compile(r"[{};]$|[\w\])] (?:[-+:=!]?=|=>) |^(?:def|import|from|const|let|var|class|return|at) \S+(?:[(.]|$)")
-_SETTING = re.compile(r"[\w. -]{4,60} = \d[\w.%]*(?: \w+)?")
+_SETTING = re.compile(r"[\w. -]{4,60}(?: =|:) [\w.-]*\d[\w.%:-]*(?: \w+){0,2}")
+# A reason may wish or wonder, where the statement does not.
+_REASON = re.compile(r",? because .*")
 _CONDITION = re.compile(r"^(?:when|whenever|since|once|after|before) (?!i )[^,]+, (?=.)")
 _CHOICE = cue(r"instead of|rather than")
+_SETS = cue(r"(?:please )?(?:set|change|raise|lower|bump|increase|reduce|switch|rename|upgrade|move|drop)")
 _CLAUSE = re.compile(r"[,;:.!] | [-—–] ")
 _WORD = re.compile(rf"[\w{HIDDEN}/#][\w{HIDDEN}./+#-]*")
 _VALUE = re.compile(rf"[\d/{HIDDEN}]")
@@ -83,6 +87,12 @@ class Claim:
     text: str
     announces: bool
     may_be_task: bool = False
+
+    @property
+    def may_correct(self) -> bool:
+        """To try, check or start something with another value changes nothing that lasts."""
+        text = spelled_out(self.text).lower()
+        return not self.may_be_task or self.announces or bool(_SETS.match(text))
 
     @cached_property
     def reading(self) -> Reading:
@@ -99,7 +109,8 @@ def claims_in(text: str, is_note: bool = False) -> list[Claim]:
 def lone_remark(text: str) -> list[Claim]:
     """For a brief text with no claim. "Set the limit to 60" is a task, yet it puts a limit of 30 out of date."""
     is_remark = {_sort_of(sentence, False) for sentence in sentences_in(text)} - {"cue"} == {"remark"}
-    return [Claim(text.strip(), cues.announces(spelled_out(text)), may_be_task=True)] if is_remark else []
+    said = spelled_out(text := text.strip())
+    return [Claim(text, cues.announces(said), not _SETTING.fullmatch(said.lower()))] if is_remark else []
 
 
 def _passages(sentences: list[tuple[Sentence, Sort]]) -> Iterator[list[Sentence]]:
@@ -136,7 +147,7 @@ def _sort_of(sentence: Sentence, is_note: bool) -> Sort:
     text = spelled_out(sentence.text).lower()
     if _ASKS.search(text) or _HEDGE.search(text):
         return "doubt"
-    if not is_note and any(each.search(text) for each in (_QUESTION, _INTENT, _PASSING)):
+    if not is_note and any(each.search(_REASON.sub("", text)) for each in (_QUESTION, _INTENT, _PASSING)):
         return "doubt"
     if cues.CORRECTION.search(text) and _is_bare(text):
         return "cue"
@@ -159,6 +170,8 @@ def _states(text: str) -> bool:
     verdicts = (_clause_states(clause, text) for clause in clauses)
     if cues.retracts(text):
         return len(_WORD.findall(text)) > 5 or any(verdicts)
+    if clauses[1:] and cues.CHANGE.search(text) and _clause_states(clauses[-1], text):
+        return True
     return next((verdict for verdict in verdicts if verdict is not None), len(_WORD.findall(text)) > 3)
 
 

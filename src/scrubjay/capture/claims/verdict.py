@@ -30,7 +30,7 @@ def compare(earlier: Claim, later: Claim, embed: Embed | None) -> Verdict | None
     if are_apart(pair) or are_other_tickets(pair) or is_small_talk(pair):
         return None
     # One of two may be a task, and then only if they plainly disagree.
-    if earlier.may_be_task + later.may_be_task > pair.contradicts:
+    if earlier.may_be_task + later.may_be_task > pair.contradicts or not later.may_correct:
         return None
     if verdict := twin_verdict(pair):
         return verdict
