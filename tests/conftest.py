@@ -60,6 +60,21 @@ def home(user_folder):
     return home
 
 
+@pytest.fixture(scope="module")
+def shared_home(tmp_path_factory):
+    home = Home(tmp_path_factory.mktemp("shared"))
+    yield home
+    lifecycle.stop(home)
+
+
+@pytest.fixture
+def served(shared_home, monkeypatch):
+    """A home whose worker, once started, is kept for the whole module."""
+    monkeypatch.setenv("SCRUBJAY_HOME", str(shared_home.path))
+    yield shared_home
+    shared_home.settings.unlink(missing_ok=True)
+
+
 @pytest.fixture
 def memory(home):
     with Memory.open(home.path) as memory:

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 from support import configure, history, repository, scrubjay
@@ -14,21 +15,6 @@ from scrubjay.opencode import Site
 from scrubjay.worker import lifecycle
 
 COURIER = "The courier for the harbour office is Fennimore Freight."
-
-
-@pytest.fixture(scope="module")
-def shared_home(tmp_path_factory):
-    home = Home(tmp_path_factory.mktemp("shared"))
-    yield home
-    lifecycle.stop(home)
-
-
-@pytest.fixture
-def served(shared_home, monkeypatch):
-    """A home whose worker, once started, is kept for the whole module."""
-    monkeypatch.setenv("SCRUBJAY_HOME", str(shared_home.path))
-    yield shared_home
-    shared_home.settings.unlink(missing_ok=True)
 
 
 @pytest.fixture
@@ -138,8 +124,8 @@ def test_start_warns_of_an_unknown_setting(served):
 def test_a_note_saved_in_a_repository_is_found_from_its_subfolder_only(served, tmp_path):
     (web := repository(tmp_path / "harbour") / "web").mkdir()
     id = scrubjay("save", *COURIER.split(), "--title", "Post", "--kind", "decision", cwd=web.parent).stdout.strip()
-    heading, text = scrubjay("search", "harbour", "courier", cwd=web).stdout.splitlines()
-    assert heading.startswith(id) and heading.endswith("decision  Post") and text == f"  {COURIER}"
+    [line] = scrubjay("search", "harbour", "--limit", "3", "courier", cwd=web).stdout.splitlines()
+    assert line.split("\t") == [id, time.strftime("%Y-%m-%d"), "decision", f"Post {COURIER}"]
     [hit] = json.loads(scrubjay("search", "courier", "--project", "harbour", "--json").stdout)
     assert hit["id"] == id
     elsewhere = scrubjay("search", "courier", cwd=web, environ={"SCRUBJAY_PROJECT": "elsewhere"})
@@ -163,17 +149,26 @@ def test_a_reader_that_has_gone_is_no_error(served):
 @pytest.mark.parametrize(
     ("arguments", "code", "said"),
     [
-        (["save", " "], 1, "nothing to save"),
+        (["save", " "], 2, "nothing to save"),
         (["save", "Note", "--kind", "note"], 2, "decision"),
         (["search"], 2, "query"),
-        (["search", "note", "--limit", "0"], 1, "limit"),
-        (["import", "missing.jsonl"], 1, "Cannot read missing.jsonl"),
-        (["serch"], 2, "search"),
+        (["search", "note", "--limit", "0"], 2, "limit"),
+        (["import", "missing.jsonl"], 2, "Cannot read missing.jsonl"),
+        (["serch"], 2, "nearest is 'search'"),
+        (["show", "nothing"], 3, "No record"),
+        (["forget", "nothing"], 3, "No record"),
+        (["config", "toolCaptur"], 3, "'toolCapture'"),
+        (["call", "serch"], 3, "no operation"),
+        (["call", "search", "walnuts"], 2, "NAME=VALUE"),
+        (["call", "search", "{query"], 2, "should be JSON"),
+        (["call", "search", "query=a", "limt=2"], 2, "limt"),
+        (["stats", "--all", "--project", "shop"], 2, "not both"),
     ],
     ids=str,
 )
 def test_a_mistake_is_explained(served, arguments, code, said):
-    assert said in scrubjay(*arguments, code=code).stderr
+    [line] = scrubjay(*arguments, code=code).stderr.splitlines()
+    assert said in line
 
 
 def test_import_keeps_the_good_lines_names_the_bad_and_status_counts_them(tmp_path):
@@ -225,10 +220,12 @@ def test_in_an_agents_shell_nothing_can_be_erased_or_said_for_the_user(keyword_m
         ["import", path],
         ["export", tmp_path / "all.jsonl"],
         ["review"],
+        ["view", "--no-launch"],
+        ["pin", id],
         ["uninstall", "--purge", "-y"],
         ["restore-backup"],
         ["on", "--project", "other"],
     ):
-        assert "An agent cannot" in scrubjay(*arguments, code=1, environ={"SCRUBJAY_SESSION_ID": "s"}).stderr
-    said = scrubjay("search", "pecans", "--project", "other", code=1, environ={"SCRUBJAY_SESSION_ID": "s"}).stderr
+        assert "An agent cannot" in scrubjay(*arguments, code=4, environ={"SCRUBJAY_SESSION_ID": "s"}).stderr
+    said = scrubjay("search", "pecans", "--project", "other", code=2, environ={"SCRUBJAY_SESSION_ID": "s"}).stderr
     assert "switched memory off" in said and keyword_memory.get([id]) and keyword_memory.status().records == 2

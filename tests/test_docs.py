@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from scrubjay import Memory
-from scrubjay.cli.parser import COMMANDS
+from scrubjay.cli.commands import COMMANDS
 from scrubjay.opencode.policy import make_policy
 from scrubjay.operations import OPERATIONS
 from scrubjay.settings import Settings
@@ -62,7 +62,7 @@ def test_the_settings_example_takes_effect(keyword_memory, home):
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_links_lead_somewhere(path):
     for file, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", path.read_text(encoding="utf-8")):
-        target = (path.parent / file if file else path).read_text(encoding="utf-8")
+        target = (path.parent / file if file else path).read_text("utf-8", "replace")
         headings = [line.lower().replace(" ", "-") for line in re.findall(r"^#+ (.*)", target, re.MULTILINE)]
         assert not heading or heading in headings
 

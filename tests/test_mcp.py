@@ -90,7 +90,7 @@ def test_a_client_that_starts_in_no_project_goes_by_its_roots_or_names_one(home,
             assert "Saved" in await said(client, "save", text=NOTE, directory=str(shop))
 
     asyncio.run(work())
-    assert "There is no tool 'serch'" in scrubjay("start-mcp", "--profile", "serch", code=1).stderr
+    assert "There is no tool 'serch'" in scrubjay("start-mcp", "--profile", "serch", code=2).stderr
 
 
 def test_http_takes_a_key_that_outlasts_the_worker_and_opens_nothing_else(home):

@@ -11,8 +11,9 @@ class BadInput(ScrubjayError):
 class NotAllowed(BadInput):
     code = "not_allowed"
 
-    def __init__(self, act: str) -> None:
-        super().__init__(f"An agent cannot {act}. The user can, with `scrubjay` in a terminal of their own.")
+    @classmethod
+    def to(cls, act: str) -> "NotAllowed":
+        return cls(f"An agent cannot {act}. The user can, with `scrubjay` in a terminal of their own.")
 
 
 class TooLarge(BadInput):

@@ -140,9 +140,9 @@ def test_a_correction_on_a_branch_holds_only_where_that_is_merged(save, shop, ke
 
 
 def test_the_command_line_lists_duplicates_and_what_was_superseded(save, shop):
-    assert scrubjay("audit", cwd=shop).stdout.startswith("No conflicts")
+    assert scrubjay("audit", cwd=shop).stderr.startswith("No conflicts")
     ids = [save(text) for text in (OLD, NEW, "Invoices are numbered by year.", "invoices are numbered by year")]
-    lines = [line.split()[0] for line in scrubjay("audit", cwd=shop).stdout.splitlines()[:-1]]
+    lines = [line.split()[0] for line in scrubjay("audit", cwd=shop).stdout.splitlines()]
     assert lines == ["Duplicate", *ids[2:], "Superseded", *ids[:2]]
 
 

@@ -104,7 +104,7 @@ def test_off_holds_in_worktrees_under_other_names_and_after_the_database_is_lost
         assert [each.text for each in everything(service, home)] == ["Somewhere else"]
         assert {each.name: each.off for each in service.projects()} == {"blog": False, "store": True}
     assert "off for session ses_" in scrubjay("off", "--session", "last", cwd=tmp_path / "blog").stdout
-    assert "no such session" in scrubjay("off", "--session", "ses_typo", code=1).stderr
+    assert "no such session" in scrubjay("off", "--session", "ses_typo", code=3).stderr
     assert "on again" in scrubjay("on", cwd=shop).stdout
 
 

@@ -40,7 +40,9 @@ def test_a_model_in_a_folder_takes_over_and_can_be_left_again(tmp_path, folder):
             configure(home, **settings)
             memory.catch_up()
             ((model, count),) = sql(home.database, "select model, count(*) from vector group by model")
-            assert model.startswith(name) and count == memory.status().records
+            assert model.startswith(name) and [(count,)] == sql(
+                home.database, "select count(*) from record where kind != 'summary'"
+            )
             assert project.texts("billing precision")[0] == NOTE
             assert NOTE in project.recall("How are invoices rounded?").text
 

@@ -72,11 +72,11 @@ def test_nothing_is_launched_and_an_import_cannot_change_what_is_active(shop, ag
 def test_a_file_is_imported_but_for_its_bad_entries(shop, tmp_path):
     servers = {"tracker": THEIRS, "off": {"enabled": False}, "odd": {"url": "ftp://x"}, "bad": {"command": 3}}
     (path := tmp_path / "opencode.json").write_text(json.dumps({"mcp": servers}), "utf-16")
-    done = scrubjay("servers", "import", path, code=1)
+    done = scrubjay("servers", "import", path, code=2)
     assert "It needs TRACKER_KEY" in done.stdout and all(
         name in done.stderr for name in ("off should", "odd's", "bad:")
     )
-    assert "project  active" in scrubjay("servers", "activate", "tracker").stdout
+    assert "project\tactive" in scrubjay("servers", "activate", "tracker").stdout
     assert "restore" in scrubjay("servers", "delete", "tracker").stdout and shop.server_list() == []
 
 

@@ -148,8 +148,8 @@ def test_a_folder_as_people_save_it(shop, tmp_path):
     added = scrubjay("skills", "add", folder)
     assert "Use when: asked" in added.stdout and "logo.png" in added.stderr and "link is left out" in added.stderr
     assert "--- key.txt\nUse [REDACTED] here." in scrubjay("skills", "show", "cut-release").stdout
-    scrubjay("skills", "activate", "cut-release", environ={"SCRUBJAY_SESSION_ID": "ses_1"}, code=1)
-    assert "project  active" in scrubjay("skills", "activate", "cut-release").stdout
+    scrubjay("skills", "activate", "cut-release", environ={"SCRUBJAY_SESSION_ID": "ses_1"}, code=4)
+    assert "project\tactive" in scrubjay("skills", "activate", "cut-release").stdout
 
 
 def test_a_model_cannot_delete_any_of_an_activated_skill(shop, agent):

@@ -82,8 +82,9 @@ def test_a_page_on_another_port_can_neither_write_nor_frame_it(viewer):
     with ThreadingHTTPServer(("127.0.0.1", 0), Other) as other:
         threading.Thread(target=other.serve_forever, daemon=True).start()
         page = viewer.page.context.new_page()
-        page.goto(f"http://127.0.0.1:{other.server_port}/")
-        assert "stable-8" not in page.frames[1].content()
+        with page.expect_event("requestfailed") as framed:
+            page.goto(f"http://127.0.0.1:{other.server_port}/")
+        assert "BLOCKED_BY_RESPONSE" in framed.value.failure
         with page.expect_response(lambda reply: reply.request.method == "POST") as posted:
             page.get_by_role("button").click()
         page.close(), other.shutdown()

@@ -3,29 +3,26 @@
 import io
 import os
 import sys
+from contextlib import suppress
 
 from scrubjay.cli.output import warn
-from scrubjay.cli.parser import make_parser
-from scrubjay.errors import ScrubjayError
+from scrubjay.cli.parser import parse
+from scrubjay.errors import BadInput, NotAllowed, NotFound, ScrubjayError
+from scrubjay.home import Home
 
-
-def passing_on(tokens: list[str]) -> list[str]:
-    """All that follows `start` is OpenCode's, even `--help`, unless it begins with a flag of our own."""
-    if tokens[:1] == ["start"] and tokens[1:2] not in ([], ["--no-launch"], ["--help"], ["-h"], ["--"]):
-        return ["start", "--", *tokens[1:]]
-    return tokens
+EXIT_CODES = {NotAllowed: 4, NotFound: 3, BadInput: 2, ScrubjayError: 1}
 
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        given = vars(make_parser().parse_args(passing_on(sys.argv[1:])))
+        given = parse(sys.argv[1:])
         given.pop("run")(**given)
         sys.stdout.flush()
     except ScrubjayError as error:
         warn(str(error))
-        sys.exit(1)
+        sys.exit(next(code for kind, code in EXIT_CODES.items() if isinstance(error, kind)))
     except KeyboardInterrupt:
         warn("Interrupted. What was done so far is kept, and the command is safe to run again.")
         sys.exit(130)
@@ -37,3 +34,19 @@ def main() -> None:
             f"Cannot use {error.filename or 'the current folder'}: {error.strerror}. Check that it is there, and yours."
         )
         sys.exit(1)
+    except Exception as error:  # noqa: BLE001 - a person gets one line, and the log gets the rest
+        log(error)
+        warn(f"A fault in scrubjay itself ({type(error).__name__}). Please report it, with what `scrubjay logs` shows.")
+        sys.exit(1)
+
+
+def log(error: Exception) -> None:
+    """Without its message, which may quote what was being stored."""
+    import traceback
+    from datetime import datetime
+
+    heading = f"{datetime.now().astimezone():%Y-%m-%d %H:%M:%S} ERROR A command failed\n"
+    with suppress(OSError, ScrubjayError):
+        (home := Home()).create()
+        with os.fdopen(os.open(home.log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "a", encoding="utf-8") as file:
+            print(heading, *traceback.format_tb(error.__traceback__), type(error).__name__, sep="", file=file)

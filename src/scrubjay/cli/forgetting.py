@@ -1,11 +1,13 @@
 import sys
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scrubjay import fence
+from scrubjay.cli.asking import confirmed
 from scrubjay.cli.local import open_memory, showing
-from scrubjay.cli.output import confirmed, counted, harmless, warn
+from scrubjay.cli.looking import print_whole
+from scrubjay.cli.output import counted, harmless, print_json, remark, warn
 from scrubjay.errors import BadInput, ScrubjayError
 from scrubjay.home import DAMAGED
 from scrubjay.record import Record
@@ -15,16 +17,18 @@ if TYPE_CHECKING:
     from scrubjay.memory.keeping import Forgotten
 
 NAMED_SOURCES = ("opencode", "git", "claude-code", "codex", "markdown", "import", "save")
-SHOWN, PREVIEW_CHARS = 10, 80
+SHOWN = 10
 
 
-def forget(ids: list[str], hard: bool, yes: bool) -> None:
+def forget(ids: list[str], hard: bool, dry_run: bool, yes: bool) -> None:
     """Move records to the trash for 7 days, or erase them for good."""
     with open_memory() as memory:
-        if hard:
-            show(memory, memory.forget(ids, hard=True, dry_run=True).ids)
-            if sys.stdin.isatty() and not yes and not confirmed("Erase that for good?", default=False):
-                raise ScrubjayError("Nothing was erased.")
+        if hard or dry_run:
+            show(memory, memory.forget(ids, hard=hard, dry_run=True).ids)
+        if dry_run:
+            return
+        if hard and sys.stdin.isatty() and not yes and not confirmed("Erase that for good?", default=False):
+            raise ScrubjayError("Nothing was erased.")
         report(memory.forget(ids, hard=hard), hard)
 
 
@@ -56,28 +60,34 @@ def restore(ids: list[str]) -> None:
     print(f"Restored {counted(len(set(ids)), 'record')}.")
 
 
-def trash(empty: bool, project: str | None) -> None:
+def trash(empty: bool, project: str | None, as_json: bool) -> None:
     """List this project's trash, or empty it."""
     with open_memory() as memory:
         if empty:
             report(memory.trash_empty(project=project), hard=True)
+        elif as_json:
+            print_json([shown(memory, each) for each in memory.trash(project=project)])
+        elif found := memory.trash(project=project):
+            print_lines(memory, found)
         else:
-            print("\n".join(line(memory, each) for each in memory.trash(project=project)) or "The trash is empty.")
+            remark("The trash is empty.")
 
 
 def show(memory: "Memory", ids: list[str]) -> None:
-    for record in memory.get(ids[:SHOWN]):
-        print(line(memory, record))
+    print_lines(memory, memory.get(ids[:SHOWN]))
     if len(ids) > SHOWN:
         pages = (memory.get(ids[at : at + 1000]) for at in range(SHOWN, len(ids), 1000))
         counts = Counter(record.project for page in pages for record in page)
         print("and", ", ".join(f"{count:,} more in {harmless(str(name))}" for name, count in counts.items()))
 
 
-def line(memory: "Memory", record: Record) -> str:
+def print_lines(memory: "Memory", records: list[Record]) -> None:
+    print_whole([shown(memory, each) for each in records])
+
+
+def shown(memory: "Memory", record: Record) -> Record:
     is_hidden = record.status in ("proposed", "rejected") and not memory.is_for_a_person
-    preview = f"({record.status})" if is_hidden else fence.preview(record.text, PREVIEW_CHARS)
-    return f"{record.id}  {record.happened_at:%Y-%m-%d}  {record.kind:<8}  {harmless(preview)}"
+    return replace(record, text=f"({record.status})", title=None, tags=(), data={}) if is_hidden else record
 
 
 def report(done: "Forgotten", hard: bool) -> None:

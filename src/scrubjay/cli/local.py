@@ -19,7 +19,7 @@ def for_a_person(act: str) -> None:
     from scrubjay.settings import SESSION_VARIABLE
 
     if os.environ.get(SESSION_VARIABLE):
-        raise NotAllowed(act)
+        raise NotAllowed.to(act)
 
 
 def open_memory(scans: bool = False) -> "Caretaker":

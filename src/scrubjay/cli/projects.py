@@ -1,10 +1,9 @@
-import json
 import sys
-from dataclasses import asdict
 from pathlib import Path
 
+from scrubjay.cli.asking import confirmed
 from scrubjay.cli.local import open_memory, showing
-from scrubjay.cli.output import confirmed, harmless
+from scrubjay.cli.output import Cell, Row, harmless, local_time, print_json, remark, table
 from scrubjay.errors import BadInput, ScrubjayError
 
 
@@ -22,14 +21,16 @@ def projects(action: str, names: list[str], yes: bool, as_json: bool) -> None:
                 memory.project_merge(*names)
         found = memory.projects()
     if as_json:
-        print(json.dumps(list(map(asdict, found)), indent=2, default=str))
-        return
-    width = max((len(each.name) for each in found), default=0)
-    for each in found:
-        state = "off" if each.off else f"{each.active_at:%Y-%m-%d}" if each.active_at else ""
-        print(harmless(f"{each.name:<{width}}  {each.records:>9,}  {state:<10}  {', '.join(each.folders)}").rstrip())
-    if not found:
-        print("There are no projects yet. Run `scrubjay init` in a repository.", file=sys.stderr)
+        print_json(found)
+    elif found:
+        states = ["off" if each.off else local_time(each.active_at)[:10] if each.active_at else "" for each in found]
+        rows: list[Row] = [
+            [Cell(each.name, "cyan"), str(each.records), state, ", ".join(each.folders)]
+            for each, state in zip(found, states, strict=True)
+        ]
+        table(["Project", "Records", "Active", "Folders"], rows)
+    else:
+        remark("There are no projects yet. Run `scrubjay init` in a repository.")
 
 
 def off(session: str | None, project: str | None) -> None:

@@ -1,58 +1,48 @@
-import json
+"""Commands that write notes."""
+
 import sys
-from pathlib import Path
 from typing import Any
 
-from scrubjay import fence
-from scrubjay.cli.output import counted, harmless, warn
-from scrubjay.home import Home
+from scrubjay.cli.asking import edited, piped
+from scrubjay.cli.calling import ask
+from scrubjay.cli.output import counted, print_json, remark
+from scrubjay.errors import BadInput, NotFound
 
 
-def call(operation: str, project: str | None, **arguments: Any) -> Any:
-    from scrubjay.worker import lifecycle
-
-    place = {"project": project} if project is not None else {"directory": str(Path.cwd())}
-    return lifecycle.start(Home()).call(operation, **place, **arguments)
-
-
-def search(query: list[str], project: str | None, as_json: bool, **filters: Any) -> None:
-    """Search this project's memory."""
-    found = call("search", project, query=" ".join(query), **filters)
-    if found.get("note"):
-        warn(found["note"])
-    if as_json:
-        print(json.dumps(found["hits"], indent=2))
-    elif found["hits"]:
-        print_hits(found["hits"])
-    else:
-        print("Nothing matches.", file=sys.stderr)
-
-
-def print_hits(hits: list[dict[str, Any]]) -> None:
-    for hit in hits:
-        kind = hit["kind"] + fence.warnings(hit["flags"])
-        print(f"{hit['id']}  {hit['happened_at'][:10]}  {kind}  {harmless(hit['title'] or '')}".rstrip())
-        print(*(f"  {harmless(line)}" for line in hit["snippet"].splitlines() if line.strip()), sep="\n")
-
-
-def save(text: list[str], project: str | None, **fields: Any) -> None:
+def save(text: list[str], project: str | None, as_json: bool, **fields: Any) -> None:
     """Save a note, and print its id."""
-    print(call("save", project, text=" ".join(text), **fields)["id"])
+    if not text and sys.stdin.isatty():
+        raise BadInput('Say what to save, as in `scrubjay save "Releases are cut from stable-7"`, or pipe it in.')
+    print_saved(ask("save", project, text=said(text or ["-"]), **fields), as_json)
 
 
-def why(prompt: list[str], limit: int, project: str | None, as_json: bool) -> None:
-    """Show why memory spoke or kept silent at the last prompt, or what it would do for this one."""
-    injections = call("why", project, prompt=" ".join(prompt) or None, limit=limit)["injections"]
+def edit(id: str, text: list[str], as_json: bool, **fields: Any) -> None:
+    """Correct a note, and print its new id. With no change given, it opens in your editor."""
+    changes = {name: value for name, value in fields.items() if value not in (None, [])}
+    if text or not (changes or sys.stdin.isatty()):
+        changes["text"] = said(text or ["-"])
+    elif not changes:
+        if not (found := ask("get", ids=[id])["records"]):
+            raise NotFound(f"No record has the id {id[:40]!r}. `scrubjay search` gives the ids.")
+        if (new := edited(found[0]["text"])) is None:
+            remark("Nothing was changed.")
+            return
+        changes["text"] = new
+    print_saved(ask("update", id=id, **changes), as_json)
+
+
+def pin(ids: list[str], remove: bool) -> None:
+    """Put records in every briefing, or take them out."""
+    ask("pin", ids=ids, remove=remove)
+    print(f"{'Unpinned' if remove else 'Pinned'} {counted(len(set(ids)), 'record')}.")
+
+
+def said(words: list[str]) -> str:
+    return piped() if words == ["-"] else " ".join(words)
+
+
+def print_saved(saved: dict[str, Any], as_json: bool) -> None:
     if as_json:
-        print(json.dumps(injections, indent=2))
-        return
-    for each in injections:
-        spent = f"{counted(len(each['ids']), 'record')}, {counted(each['tokens'], 'token')}"
-        print(f"{each['happened_at'][:19]}Z  {each['purpose']}  {spent}\n{each['reason']}")
-        for found in each["candidates"]:
-            meaning = "none" if found["meaning"] is None else f"{found['meaning']:.2f}"
-            parts = f"meaning {meaning}, words {found['words']:.2f}"
-            print(f"  {found['id']}  {found['score']:.2f} ({parts})  {found['verdict']}")
-            print(f"    {found['kind']}: {harmless(found['preview'])}")
-    if not injections:
-        print("No prompt has been seen in this project yet.", file=sys.stderr)
+        print_json(saved)
+    else:
+        print(saved["id"])

@@ -4,14 +4,14 @@ from typing import Any
 
 from scrubjay import fence
 from scrubjay.cli.local import open_memory
-from scrubjay.cli.output import harmless, warn
+from scrubjay.cli.output import Cell, harmless, print_json, remark, table, warn
 from scrubjay.errors import BadInput
 from scrubjay.record import Record, Scope
 
 RESTART = "Restart OpenCode for it to take effect."
 
 
-def skills(action: str, name: str | None, scope: Scope | None, project: str | None) -> None:
+def skills(action: str, name: str | None, scope: Scope | None, project: str | None, as_json: bool) -> None:
     """List the saved skills, add one from its folder, or activate one for OpenCode."""
     with open_memory() as memory:
         if action == "add":
@@ -22,17 +22,23 @@ def skills(action: str, name: str | None, scope: Scope | None, project: str | No
                 warn(f"{path} is left out, since it is a link, is not text, is too long or has an odd name.")
             for path in skill.blanked:
                 warn(f"A secret, or private text, was blanked in {path}.")
-            show([skill.record], "")
+            show([skill.record], "", as_json)
         elif action == "list":
             show(
                 memory.skill_list(scope=scope, project=project),
                 "There are no skills. Add one with `skills add FOLDER`.",
+                as_json,
             )
         elif action == "show":
             skill = memory.skill_get(needed(name, "skills show NAME"), scope=scope, project=project)
-            print(
-                harmless("\n".join([skill.record.text, *(f"\n--- {each.name}\n{each.text}" for each in skill.files)]))
-            )
+            if as_json:
+                print_json(skill)
+            else:
+                print(
+                    harmless(
+                        "".join([skill.record.text, *(f"\n\n--- {each.name}\n{each.text}" for each in skill.files)])
+                    )
+                )
         else:
             change(
                 action,
@@ -44,18 +50,24 @@ def skills(action: str, name: str | None, scope: Scope | None, project: str | No
             )
 
 
-def servers(action: str, name: str | None, scope: Scope | None, project: str | None) -> None:
+def servers(action: str, name: str | None, scope: Scope | None, project: str | None, as_json: bool) -> None:
     """List the saved MCP servers, import a config's, or activate one for OpenCode."""
     with open_memory() as memory:
         if action == "import":
             done = memory.server_import(
                 path=needed(name, "servers import FILE"), scope=scope or "project", project=project
             )
-            show(done.records, "None was saved.")
+            show(done.records, "None was saved.", as_json)
             if done.faults:
                 raise BadInput(f"Left out: {' '.join(done.faults)}")
         elif action == "list":
-            show(memory.server_list(scope=scope, project=project), "There are no servers. Try `servers import FILE`.")
+            show(
+                memory.server_list(scope=scope, project=project),
+                "There are no servers. Try `servers import FILE`.",
+                as_json,
+            )
+        elif action == "show":
+            show([memory.server_get(needed(name, "servers show NAME"), scope=scope, project=project)], "", as_json)
         else:
             change(
                 action,
@@ -83,10 +95,20 @@ def needed(name: str | None, usage: str) -> str:
     return name
 
 
-def show(records: list[Record], otherwise: str) -> None:
-    lines = [
-        f"{each.name}  {each.scope}  {'active' if each.activated_at else 'not active'}  saved by {each.origin}\n"
-        f"  {fence.preview(each.title or '', 200) if each.kind == 'skill' else each.text}"
+def show(records: list[Record], otherwise: str, as_json: bool = False) -> None:
+    rows = [
+        [
+            Cell(each.name or "", "cyan"),
+            each.scope,
+            "active" if each.activated_at else "not active",
+            each.author or each.origin,
+            fence.preview(each.title or "", 200) if each.kind == "skill" else each.text,
+        ]
         for each in records
     ]
-    print(harmless("\n".join(lines)) or otherwise)
+    if as_json:
+        print_json(records)
+    elif rows:
+        table(["Name", "Scope", "In OpenCode", "Saved by", "What it is"], rows)
+    else:
+        remark(otherwise)

@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
+from scrubjay.cli.asking import confirmed
 from scrubjay.cli.history import report
 from scrubjay.cli.local import open_memory, showing
-from scrubjay.cli.output import confirmed, harmless, warn
+from scrubjay.cli.output import harmless, warn
 from scrubjay.errors import BadSettings, ModelMissing, ScrubjayError, Unreadable
 from scrubjay.home import Home, rewrite
 from scrubjay.opencode import Site

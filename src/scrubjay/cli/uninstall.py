@@ -4,8 +4,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from scrubjay.cli.asking import confirmed
 from scrubjay.cli.local import for_a_person
-from scrubjay.cli.output import confirmed
 from scrubjay.cli.setup import chosen_site
 from scrubjay.errors import ScrubjayError
 from scrubjay.home import Home

@@ -3,15 +3,12 @@ import os
 import shutil
 
 from scrubjay import system
-from scrubjay.cli.output import harmless, warn
+from scrubjay.cli.output import harmless, print_json, warn
 from scrubjay.errors import ScrubjayError
 from scrubjay.home import Home
 
 
-def start(
-    arguments: list[str],
-    no_launch: bool,
-) -> None:
+def start(arguments: list[str], no_launch: bool) -> None:
     """Start the worker, then OpenCode. Plain `opencode` works too."""
     from scrubjay.worker import lifecycle
 
@@ -38,7 +35,7 @@ def stop() -> None:
     print("Stopped the worker." if lifecycle.stop(Home()) else "No worker is running.")
 
 
-def status(verbose: bool) -> None:
+def status(verbose: bool, as_json: bool) -> None:
     """Show what is stored, how recall and capture are doing, and any problems."""
     from pydantic_core import to_jsonable_python
 
@@ -55,6 +52,9 @@ def status(verbose: bool) -> None:
         state = "not answering; run `scrubjay start`" if lifecycle.holder(home) else "stopped; it starts when needed"
         with Memory.open(home.path) as memory:
             found = to_jsonable_python(memory.status(verbose=verbose))
+    if as_json:
+        print_json({**found, "home": home.path, "worker": worker and {"pid": worker.pid, "port": worker.port}})
+        return
     plugins = [str(site.entry) for site in sites(home)] or ["not installed; run `scrubjay init`"]
     lines = [("Home", str(home.path)), *(("Plugin", each) for each in plugins), ("Worker", state)]
     for label, value in [*lines, *status_lines(found), *preview_lines(found)]:

@@ -92,7 +92,7 @@ class Base:
 
     def _for_a_person(self, act: str) -> None:
         if not self.is_for_a_person:
-            raise NotAllowed(act)
+            raise NotAllowed.to(act)
 
     def _settings(self) -> Settings:
         return self._file.load(self._environ)

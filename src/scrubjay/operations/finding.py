@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from scrubjay.memory import Memory
     from scrubjay.search import Hit
 
-LISTED = ("id", "ref", "kind", "title", "origin", "scope", "session", "happened_at", "flags")
+LISTED = ("id", "ref", "kind", "title", "origin", "author", "scope", "session", "happened_at", "flags")
 NOTHING = "Nothing in memory matches."
 AGENTIC = "agentic is slow: a language model searches for a few rounds."
 MAX_IDS = 1000

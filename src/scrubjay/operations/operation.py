@@ -126,9 +126,10 @@ class Operation(Generic[Taken]):
         hidden = () if memory.is_for_a_person else (*self.personal, *Arguments.model_fields)
         return self.handler(memory, parse(self.arguments, body, (*hidden, *self.fixed)).model_copy(update=self.fixed))
 
-    def schema(self, brief: bool = False) -> dict[str, Any]:
+    def schema(self, brief: bool = False, for_a_person: bool = False) -> dict[str, Any]:
         """As a model is given it. Its project is its session's, so that is no argument."""
-        whole, hidden = self.arguments.model_json_schema(), (*self.personal, *self.fixed, *Arguments.model_fields)
+        whole = self.arguments.model_json_schema()
+        hidden = (*(() if for_a_person else self.personal), *self.fixed, *Arguments.model_fields)
         shown = [name for name in (brief and self.common) or whole["properties"] if name not in hidden]
         schema = lean({**whole, "properties": {name: whole["properties"][name] for name in shown}}, whole)
         if brief and self.common and (kind := schema["properties"].get("kind")):

@@ -1,7 +1,7 @@
 """Values from the file and the environment, each checked by itself, and the settings that they come to."""
 
+import dataclasses
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from typing import Any
 
 from pydantic import ValidationError
@@ -51,10 +51,11 @@ MORE_CAREFUL: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Entry:
     field: str
     value: Any
+    label: str = dataclasses.field(default="", compare=False)
 
 
 def entry(key: str, value: object, label: str) -> Entry:
@@ -66,7 +67,7 @@ def entry(key: str, value: object, label: str) -> Entry:
             raise BadSettings(f"{label}: should be {' or '.join(alias.values)}. Correct or remove it.")
     setting = alias.setting if alias and alias.setting else key
     try:
-        return Entry(FIELDS[key], getattr(Settings.model_validate({setting: value}), FIELDS[key]))
+        return Entry(FIELDS[key], getattr(Settings.model_validate({setting: value}), FIELDS[key]), label)
     except ValidationError as error:
         faults = explain(error).removeprefix(setting).replace(f"; {setting}.", "; item ")
         raise BadSettings(f"{label}{faults}. Correct or remove it.") from error

@@ -54,7 +54,7 @@ def make_app(service: Service, events: Events, on_request: Callable[[], None]) -
 
     def sign_in(window: Service, _: bytes) -> Reply:
         if not window.for_api().is_for_a_person:
-            raise NotAllowed("open the viewer")
+            raise NotAllowed.to("open the viewer")
         return {"path": site.access.link()}
 
     routes = [

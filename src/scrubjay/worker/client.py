@@ -7,12 +7,13 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
-from scrubjay.errors import ScrubjayError, WorkerDown
+from scrubjay.errors import BadInput, NotAllowed, NotFound, ScrubjayError, TooLarge, WorkerDown
 from scrubjay.home import Home
 
 OVERRIDES_HEADER = "Scrubjay-Overrides"
 PREFIXES = ("SCRUBJAY_", "MEMPALACE_")
 SECONDS = 60
+ERRORS = {each.code: each for each in (BadInput, NotAllowed, NotFound, TooLarge)}
 
 
 @dataclass(frozen=True)
@@ -61,5 +62,5 @@ class Worker:
         except (OSError, ValueError, OverflowError, http.client.HTTPException) as error:
             raise WorkerDown(f"The worker on port {self.port} did not answer. Run `scrubjay start`.") from error
         if response.status != 200:
-            raise ScrubjayError(reply["error"]["message"])
+            raise ERRORS.get(reply["error"]["code"], ScrubjayError)(reply["error"]["message"])
         return reply

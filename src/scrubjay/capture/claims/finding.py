@@ -172,7 +172,8 @@ def _states(text: str) -> bool:
         return len(_WORD.findall(text)) > 5 or any(verdicts)
     if clauses[1:] and cues.CHANGE.search(text) and _clause_states(clauses[-1], text):
         return True
-    return next((verdict for verdict in verdicts if verdict is not None), len(_WORD.findall(text)) > 3)
+    is_a_remark = len(_WORD.findall(text)) < 4 or "again" in _WORD.findall(text.rstrip("."))
+    return next((verdict for verdict in verdicts if verdict is not None), not is_a_remark)
 
 
 def _gives_a_value(text: str) -> bool:

@@ -29,8 +29,8 @@ def compare(earlier: Claim, later: Claim, embed: Embed | None) -> Verdict | None
         return "repeats"
     if are_apart(pair) or are_other_tickets(pair) or is_small_talk(pair):
         return None
-    # One of two may be a task, and then only if they plainly disagree.
-    if earlier.may_be_task + later.may_be_task > pair.contradicts or not later.may_correct:
+    # One of two may be a task, and then only if they plainly disagree, or the later tells of a change.
+    if earlier.may_be_task + later.may_be_task > (pair.contradicts or later.announces) or not later.may_correct:
         return None
     if verdict := twin_verdict(pair):
         return verdict
