@@ -110,7 +110,10 @@ def lone_remark(text: str) -> list[Claim]:
     """For a brief text with no claim. "Set the limit to 60" is a task, yet it puts a limit of 30 out of date."""
     is_remark = {_sort_of(sentence, False) for sentence in sentences_in(text)} - {"cue"} == {"remark"}
     said = spelled_out(text := text.strip())
-    return [Claim(text, cues.announces(said), not _SETTING.fullmatch(said.lower()))] if is_remark else []
+    # "Fix it now" says when, and tells of no change.
+    is_task = said.lower().partition(" ")[0] in _TASK_VERBS
+    announces = cues.announces(said.rstrip(".!").removesuffix(" now") if is_task else said)
+    return [Claim(text, announces, not _SETTING.fullmatch(said.lower()))] if is_remark else []
 
 
 def _passages(sentences: list[tuple[Sentence, Sort]]) -> Iterator[list[Sentence]]:
