@@ -53,7 +53,7 @@ def test_a_verb_takes_all_of_its_operations_arguments_and_no_others(name):
     command = COMMANDS[name]
     fields = set(OPERATIONS[command.operation].arguments.model_fields) - IMPLIED - TOLD_APART.get(name, set())
     taken = {more.get("dest", names[-1].lstrip("-").replace("-", "_")) for names, more in command.options}
-    assert taken - IMPLIED - {"as_json", "everywhere", "yes"} == fields
+    assert taken - IMPLIED - {"as_json", "everywhere", "yes"} == fields - {"everywhere"}
 
 
 def test_a_terminal_gets_a_table_with_the_matches_marked_and_no_color_gets_no_escapes(served):

@@ -60,3 +60,13 @@ class TextRefused(ModelMissing):
 
 class WorkerDown(ScrubjayError):
     code = "worker_down"
+
+
+class SyncFailed(ScrubjayError):
+    code = "sync_failed"
+
+
+class HistoryUnknown(SyncFailed):
+    """The hub does not have what it told this member before."""
+
+    code = "history_unknown"

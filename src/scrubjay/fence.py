@@ -15,6 +15,7 @@ OPENING = re.compile(rf'<{TAG} kind="(\w+)">\n')
 CLOSING = f"</{TAG}>"
 LOOKALIKE = re.compile(rf"<(?=[\s/]{{0,20}}{TAG})", re.IGNORECASE)
 ENTRY = re.compile(rf"^- \[(\w{{{ID_LENGTH}}}) [^\]\n]*\](.*(?:\n  .*)*)", re.MULTILINE)
+NOT_IN_A_NAME = re.compile(r"[^\w.@+ -]")
 WARNINGS: dict[Flag, str] = {
     "changed": "its code has changed since",
     "gone": "its code is gone",
@@ -25,10 +26,16 @@ WARNINGS: dict[Flag, str] = {
 
 
 def entry(record: Record, text: str) -> str:
-    origin = "approved" if record.approved_at and record.origin != "user" else record.origin
-    origin = "user" if record.data.get("by") == "user" and record.origin == "inferred" else origin
-    label = "commit" if record.kind == origin else f"{origin} {record.kind}"
+    label = "commit" if record.kind == record.origin else f"{voice_of(record)} {record.kind}"
     return item(f"[{record.id} {record.happened_at:%Y-%m-%d} {label}{warnings(record.flags)}]", text)
+
+
+def voice_of(record: Record) -> str:
+    if record.author:
+        return f"{'approved ' * bool(record.approved_at)}teammate {NOT_IN_A_NAME.sub('', record.author)}'s"
+    if record.approved_at and record.origin != "user" and record.data.get("by") != "user":
+        return "approved"
+    return "user" if record.was_said_by_user else record.origin
 
 
 def warnings(flags: Iterable[Flag]) -> str:

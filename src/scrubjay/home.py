@@ -65,6 +65,10 @@ class Home:
         self.sites = self.path / "scrubjay-repositories.json"
         self.mcp_key = self.path / "scrubjay-mcp.key"
         self.model_lock = self.path / "scrubjay-model.lock"
+        self.sync_lock = self.path / "scrubjay-sync.lock"
+        self.hub_key = self.path / "hub.key"
+        # It may be a team's, so it is not among what `uninstall --purge` deletes.
+        self.hub_database = self.path / "scrubjay-hub.db"
         self.warned = self.path / "scrubjay-warned"
 
     def key_of(self, provider: str) -> Path:
@@ -75,7 +79,7 @@ class Home:
         """The files and folders that scrubjay wrote here. The user wrote the settings and the keys."""
         named = [self.markers, self.worker, self.lock, self.pid, self.log, self.path / BACKUPS, self.path / DAMAGED]
         named += [self.policy, self.guards, self.sites, self.mcp_key, self.warned, self.model_lock]
-        named += [self.activated, self.activated.with_suffix(".lock"), self.skills]
+        named += [self.activated, self.activated.with_suffix(".lock"), self.skills, self.sync_lock]
         found = [path for name in (self.database.name, self.off.name) for path in self.path.glob(f"{name}*")]
         return [path for path in named if path.exists()] + found
 

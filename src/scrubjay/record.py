@@ -10,7 +10,8 @@ ExtraKind = Literal["triple", "diary", "thread", "message", "skill", "file", "se
 Kind = Literal[RawKind, KnowledgeKind, ExtraKind]
 Scope = Literal["project", "user"]
 Area = Literal["preferences", "workflow", "communication", "architecture", "decisions", "bugs", "setup"]
-Origin = Literal["user", "agent", "tool", "web", "commit", "inferred"]
+Origin = Literal["user", "agent", "tool", "web", "commit", "inferred", "teammate"]
+Space = Literal["team", "personal"]
 Status = Literal["active", "proposed", "superseded", "rejected", "erased", "working"]
 Strategy = Literal["deterministic", "agentic"]
 Drift = Literal["changed", "gone", "unmerged", "reverted"]
@@ -23,6 +24,11 @@ EXTRA_KINDS: tuple[ExtraKind, ...] = get_args(ExtraKind)
 UNRECALLED_KINDS: tuple[ExtraKind, ...] = ("thread", "message", "skill", "file", "server")
 # The user's own are given to every session.
 STANDING_KINDS: tuple[KnowledgeKind, ...] = ("rule", "preference")
+
+# These change in place, or are part of something else.
+UNSHARED_KINDS: tuple[ExtraKind, ...] = ("thread", "message", "file", "session", "checkpoint")
+# What a standing choice can share. Talk, runs and commits go only one at a time.
+ChosenKind = Literal[KnowledgeKind, "triple", "diary", "skill", "server"]
 
 # Lower case, with no look-alikes: ids are read out and typed back by people and models.
 ID_ALPHABET = b"0123456789abcdefghjkmnpqrstvwxyz"
@@ -96,7 +102,8 @@ class Record(Draft):
     project: str | None
     stored_at: datetime
     author: str | None = None
-    shared: bool = False
+    """Of a teammate's record."""
+    shared: Space | None = None
     seq: int | None = None
     approved_at: datetime | None = None
     activated_at: datetime | None = None

@@ -1,4 +1,4 @@
-"""An export is JSON Lines, and each line stands alone: a project, a record, a link, or what must not be back-filled."""
+"""An export is JSON Lines, and each line stands alone: a project, a record, a link, or a choice of the user's."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, Field, StringConstraints, TypeAd
 from scrubjay.capture.loader import Loader
 from scrubjay.capture.off import OffFile, Switches
 from scrubjay.privacy import Door, screen_records
-from scrubjay.record import ID_LENGTH, Record
+from scrubjay.record import ID_LENGTH, Kind, Record, Space
 from scrubjay.store import Store
 
 FORMAT = 1
@@ -48,6 +48,7 @@ class ProjectLine(Exported):
     name: str = Field(min_length=1)
     checkouts: list[Checkout] = []
     former_names: list[str] = []
+    remotes: list[str] = []
 
 
 class RecordLine(Exported):
@@ -69,11 +70,18 @@ class TurnsLine(Exported):
     ids: list[str]
 
 
+class ChoiceLine(Exported):
+    type: Literal["choice"] = "choice"
+    project: str | None
+    kinds: list[Kind]
+    space: Space
+
+
 class OffLine(Exported, Switches):
     type: Literal["off"] = "off"
 
 
-ExportLine = ProjectLine | RecordLine | LinkLine | TurnsLine | OffLine
+ExportLine = ProjectLine | RecordLine | LinkLine | TurnsLine | ChoiceLine | OffLine
 LINE: TypeAdapter[ExportLine] = TypeAdapter(Annotated[ExportLine, Field(discriminator="type")])
 
 
@@ -91,8 +99,10 @@ def export_lines(store: Store, off: OffFile) -> Iterator[ExportLine]:
 
 
 def project_lines(store: Store) -> Iterator[ExportLine]:
-    for name, checkouts, former_names in store.whole.projects():
-        yield ProjectLine(name=name, checkouts=[Checkout(**each) for each in checkouts], former_names=former_names)
+    for name, aliases, former_names, remotes in store.whole.projects():
+        checkouts = [Checkout(**each) for each in aliases]
+        yield ProjectLine(name=name, checkouts=checkouts, former_names=former_names, remotes=remotes)
+    yield from (ChoiceLine(**vars(each)) for each in store.sharing.choices())
 
 
 def link_and_turn_lines(store: Store) -> Iterator[ExportLine]:
@@ -110,7 +120,7 @@ def restore(loader: Loader, lines: list[ExportLine]) -> None:
         match line:
             case ProjectLine():
                 checkouts = [(each.path, each.remote, each.root) for each in line.checkouts]
-                loader.store.whole.add_project(loader.project(line.name).id, checkouts, line.former_names)
+                loader.store.whole.add_project(loader.project(line.name).id, checkouts, line.former_names, line.remotes)
             case RecordLine():
                 clean = Door(loader.settings, screened=screened).readmit(line.record, bytes.fromhex(line.key))
                 loader.add(loader.project(line.record.project or ""), [clean])
@@ -118,6 +128,9 @@ def restore(loader: Loader, lines: list[ExportLine]) -> None:
                 links.append((line.src, names.name(line.relation), line.dst, line.weight))
             case TurnsLine():
                 loader.store.marks.put({f"turn/{id}": "" for id in line.ids})
+            case ChoiceLine():
+                project = loader.project(line.project) if line.project else None
+                loader.store.sharing.choose(project, line.kinds, line.space)
             case OffLine():
                 loader.off.add(line)
     if links:

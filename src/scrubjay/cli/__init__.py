@@ -41,12 +41,12 @@ def main() -> None:
 
 
 def log(error: Exception) -> None:
-    """Without its message, which may quote what was being stored."""
-    import traceback
-    from datetime import datetime
+    import logging
 
-    heading = f"{datetime.now().astimezone():%Y-%m-%d %H:%M:%S} ERROR A command failed\n"
+    from scrubjay import logs
+
     with suppress(OSError, ScrubjayError):
         (home := Home()).create()
-        with os.fdopen(os.open(home.log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "a", encoding="utf-8") as file:
-            print(heading, *traceback.format_tb(error.__traceback__), type(error).__name__, sep="", file=file)
+        home.log.touch(0o600)
+        logs.begin(logging.FileHandler(home.log, encoding="utf-8"))
+        logging.getLogger(__name__).error("A command failed", exc_info=error)

@@ -17,12 +17,13 @@ from scrubjay.cli import (
     registry,
     review,
     setup,
+    team,
     thinking,
     truth,
     uninstall,
     worker,
 )
-from scrubjay.record import KINDS, KNOWLEDGE_KINDS, Area, Scope, Strategy
+from scrubjay.record import KINDS, KNOWLEDGE_KINDS, Area, ChosenKind, Scope, Strategy
 
 Option = tuple[tuple[str, ...], dict[str, Any]]
 
@@ -244,6 +245,42 @@ KEEPING = {
     ),
 }
 
+PERSONAL = flag("--personal", "only with your own machines")
+DATABASE = option(
+    "--database", f"a postgresql:// URL or an SQLite file; or set {team.DATABASE_VARIABLE}", metavar="URL"
+)
+SHARING = {
+    "share": Command(team.share, IDS, PERSONAL, operation="share"),
+    "share-always": Command(
+        team.share_always,
+        option("kinds", f"of {', '.join(get_args(ChosenKind))}", nargs="*"),
+        PERSONAL,
+        flag("--all", "with --personal: every project, and user scope", dest="everywhere"),
+        flag("--remove", "end that choice; what it has shared stays so"),
+        PROJECT,
+        JSON,
+        operation="share_always",
+    ),
+    "sync": Command(team.sync, JSON, operation="sync"),
+    "serve": Command(
+        team.serve,
+        option("--host", "the address to listen on (%(default)s)", default="127.0.0.1"),
+        number("--port", "0 takes any that is free", team.PORT),
+        DATABASE,
+        number("--rate", "the most requests a minute for each token", team.REQUESTS_A_MINUTE),
+    ),
+    "token": Command(
+        team.token,
+        action("list", "add", "revoke"),
+        option("name", "a member's; to revoke just one token, its id", nargs="?"),
+        several("--project", "only for this repository, by its remote or the last part of that", "NAME"),
+        flag("--read-only", "it cannot push"),
+        flag("--admin", "it may change and erase others' records"),
+        DATABASE,
+        JSON,
+    ),
+}
+
 RUNNING = {
     "init": Command(
         setup.init,
@@ -279,5 +316,5 @@ RUNNING = {
     ),
 }
 
-GROUPS = {"Look": LOOKING, "Change": CHANGING, "Keep": KEEPING, "Set up": RUNNING}
+GROUPS = {"Look": LOOKING, "Change": CHANGING, "Keep": KEEPING, "Share": SHARING, "Set up": RUNNING}
 COMMANDS = {name: command for group in GROUPS.values() for name, command in group.items()}

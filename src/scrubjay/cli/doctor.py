@@ -6,6 +6,7 @@ import shutil
 import sys
 import time
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Literal
 
@@ -18,7 +19,7 @@ from scrubjay.home import Home
 Finding = tuple[Literal["ok", "note", "FAIL"], str]
 
 PROBE_PROJECT = "scrubjay doctor"
-MODEL_SECONDS = 15
+MODEL_SECONDS, HUB_SECONDS = 15, 10
 LOW_BYTES = 100_000_000
 FATES = {
     "stored": "reached memory",
@@ -30,7 +31,7 @@ FATES = {
 def doctor() -> None:
     """Check that all of memory works, and say how to mend what does not."""
     home, said, failed = Home(), set(), False
-    for check in (settings, folder, database, plugin, worker, model, capture):
+    for check in (settings, folder, database, plugin, hub, worker, model, capture):
         for verdict, text in findings(check, home):
             if text not in said:
                 said.add(text)
@@ -71,7 +72,7 @@ def folder(home: Home) -> Iterator[Finding]:
 
     if not home.path.is_dir():
         raise ScrubjayError(f"There is no {home.path}. Run `scrubjay init`.")
-    ours = [home.path, *home.owned(), home.embedding_key, *map(home.key_of, DEFAULT_MODELS)]
+    ours = [home.path, *home.owned(), home.embedding_key, home.hub_key, *map(home.key_of, DEFAULT_MODELS)]
     ours += [path for each in home.owned() if each.is_dir() for path in each.glob("*.db")]
     if exposed := [path for path in ours if path.exists() and system.open_to_others(path)]:
         yield "FAIL", f"Other users can read {exposed[0]}. Run `chmod -R go-rwx` on {home.path}."
@@ -113,6 +114,21 @@ def plugin(home: Home) -> Iterator[Finding]:
         yield "FAIL", fault
     if not faults:
         yield "ok", "The plugin is installed and current."
+
+
+def hub(home: Home) -> Iterator[Finding]:
+    """It only pulls, so that nothing is sent on a check."""
+    from scrubjay.hub.wire import Pull
+    from scrubjay.settings import SettingsFile
+    from scrubjay.sharing.client import Client
+
+    if not (loaded := SettingsFile(home.settings).load(os.environ)).server_url:
+        return
+    with closing(Client(loaded, home, HUB_SECONDS)) as client:
+        member = client.pull(Pull(after=1 << 61)).member
+    rights = "an admin" if member.admin else "read-only" if member.read_only else "able to write"
+    projects = ", ".join(member.projects) or "every project"
+    yield "ok", f"The hub at {client.host} knows you as {member.name}: {rights}, for {projects}."
 
 
 def worker(home: Home) -> Iterator[Finding]:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from scrubjay.memory import Memory
     from scrubjay.memory.keeping import Forgotten
 
-NAMED_SOURCES = ("opencode", "git", "claude-code", "codex", "markdown", "import", "save")
+NAMED_SOURCES = ("opencode", "git", "claude-code", "codex", "markdown", "import", "save", "hub")
 SHOWN = 10
 
 

@@ -17,6 +17,7 @@ from scrubjay.memory.reflecting import Reflecting
 from scrubjay.memory.reviewing import Reviewing
 from scrubjay.memory.sandboxing import Sandboxing
 from scrubjay.memory.servers import Servers
+from scrubjay.memory.sharing import Sharing
 from scrubjay.memory.skills import Skills
 from scrubjay.memory.standing import Standing
 from scrubjay.memory.threads import Threads
@@ -38,6 +39,7 @@ class Memory(
     Reviewing,
     Sandboxing,
     Servers,
+    Sharing,
     Skills,
     Standing,
     Threads,

@@ -23,7 +23,7 @@ from scrubjay.privacy import MAX_CHARS, Clean, Door, well_formed
 from scrubjay.privacy.private import Echoes
 from scrubjay.recall.context import InView
 from scrubjay.recall.currency import Currency
-from scrubjay.record import STANDING_KINDS, Draft, Kind, Origin, Record, Status
+from scrubjay.record import STANDING_KINDS, Draft, Kind, Origin, Record, Scope, Space, Status
 from scrubjay.registry import activation
 from scrubjay.repository import Locator, Place
 from scrubjay.repository.worktrees import Inquiry, Worktrees
@@ -207,6 +207,19 @@ class Base:
         """For what the caller saves."""
         waits = not self.is_for_a_person and (kind in STANDING_KINDS or self._settings().approved_only)
         return "proposed" if waits else "active"
+
+    def _space_after(self, old: Record | None, scope: Scope) -> Space | None:
+        """An edit goes where the record went. One to a teammate's stays here, unless an admin makes it."""
+        if old is None or old.scope != scope:
+            return None
+        member = self._store.sharing.position().member if old.author else None
+        return old.shared if old.author is None or (member and member.admin) else None
+
+    def _hub_problems(self) -> list[str]:
+        at, refusals = self._store.sharing.position(), self._store.sharing.refusals()
+        refused = [f"The hub refused {count:,} of the shared records. {why}" for why, count in refusals.items()]
+        unread = f"{at.unread:,} of the hub's records could not be read. If teammates have a newer scrubjay, upgrade."
+        return [*filter(None, [at.problem]), *refused, *[unread] * bool(at.unread)]
 
     def _is_off(self, place: Place, session: str | None) -> bool:
         return self._off.pauses(place).hold(session)

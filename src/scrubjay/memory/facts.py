@@ -1,13 +1,12 @@
-import unicodedata
 from datetime import UTC, date, datetime, timedelta
 
 from scrubjay.errors import BadInput, NotFound
 from scrubjay.memory.base import Folder, check, check_range
 from scrubjay.memory.keeping import Keeping
-from scrubjay.privacy import key_of
 from scrubjay.record import MILLISECOND, Record, Scope, now
 from scrubjay.search.dates import span_of
 from scrubjay.store import Project
+from scrubjay.store.graph import entity_key
 
 MAX_PART_CHARS, MAX_FACTS = 500, 1000
 
@@ -34,7 +33,12 @@ class Facts(Keeping):
         for fact in self._holding(place.project, subject, predicate, object, start):
             if fact.scope in (scope, "user") and (fact.valid_until is None or (end and end <= fact.valid_until)):
                 return fact
-        data = {"subject": subject, "predicate": predicate, "object": object, "ends": [key(subject), key(object)]}
+        data = {
+            "subject": subject,
+            "predicate": predicate,
+            "object": object,
+            "ends": [entity_key(subject), entity_key(object)],
+        }
         text, times = f"{subject} {predicate.replace('_', ' ')} {object}", {"happened_at": start, "valid_until": end}
         draft = self._draft("triple", text, data=data, scope=scope, status=self._status_of("triple"), **times)
         self._store.records.add(place.project, [self._admit(place, draft)])
@@ -64,7 +68,7 @@ class Facts(Keeping):
             raise BadInput("Say which fact: give its `id`, or its `subject` and `predicate`.")
         if not facts:
             raise NotFound("No such fact held at that time. `fact_query` with `history` shows when each did.")
-        if not self.is_for_a_person and any(fact.is_users_word for fact in facts):
+        if not self.is_for_a_person and any(fact.is_users_word or fact.shared for fact in facts):
             raise BadInput("That fact is the user's own word, and only they can end it. Tell them.")
         self._store.graph.end([fact.id for fact in facts], end)
         return self.get([fact.id for fact in facts])
@@ -84,7 +88,7 @@ class Facts(Keeping):
         check_range(limit=(limit, 1, MAX_FACTS))
         within, entity = self._place(project, directory).project, self._door().scrub_ends(entity, 2 * MAX_PART_CHARS)
         when = None if history else span(at)[1] - MILLISECOND if at else now()
-        return self._store.graph.triples(within, key(entity), when, predicate and worded(predicate), None, limit)
+        return self._store.graph.triples(within, entity_key(entity), when, predicate and worded(predicate), None, limit)
 
     def _parts(self, subject: str, predicate: str, object: str) -> tuple[str, str, str]:
         if max(map(len, given := (subject, predicate, object))) > MAX_PART_CHARS:
@@ -101,9 +105,9 @@ class Facts(Keeping):
     def _holding(
         self, project: Project, subject: str, predicate: str, object: str | None, at: datetime
     ) -> list[Record]:
-        other = None if object is None else key(object)
-        facts = self._store.graph.triples(project, key(subject), at, predicate, other, MAX_FACTS)
-        return [fact for fact in facts if fact.data["ends"][0] == key(subject)]
+        other = None if object is None else entity_key(object)
+        facts = self._store.graph.triples(project, entity_key(subject), at, predicate, other, MAX_FACTS)
+        return [fact for fact in facts if fact.data["ends"][0] == entity_key(subject)]
 
 
 def span(when: date) -> tuple[datetime, datetime]:
@@ -122,8 +126,3 @@ def holds(fact: Record, at: datetime) -> bool:
 
 def worded(predicate: str) -> str:
     return "_".join(predicate.lower().replace("-", " ").split())
-
-
-def key(entity: str) -> int:
-    """A number, which no secret pattern can blank, and no larger than JSON's readers can hold."""
-    return int.from_bytes(key_of(" ".join(unicodedata.normalize("NFKC", entity).casefold().split()))[:6])

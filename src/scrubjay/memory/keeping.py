@@ -84,6 +84,8 @@ class Keeping(Diary):
             raise BadInput(f"{id} is a {old.kind}, and only a note can be updated. Save a new one instead.")
         if not self.is_for_a_person and old.was_settled_by_user:
             raise BadInput(f"{id} is the user's own word, and only they can change it. Save a note, and tell them.")
+        if not self.is_for_a_person and old.shared:
+            raise BadInput(f"{id} is shared, so only the user can change it. Save a note, and tell them.")
         if not self.is_for_a_person and old.status == "proposed":
             raise BadInput(NEEDS_APPROVAL)
         if not (changes := {name: value for name, value in changes.items() if value is not None}):
@@ -97,7 +99,7 @@ class Keeping(Diary):
         if not self.is_for_a_person and note.draft.status == "proposed":
             raise BadInput(NEEDS_APPROVAL)
         with self._searcher.urgent():
-            self._store.versions.revise(place.project, old.id, note)
+            self._store.versions.revise(place.project, old.id, note, self._space_after(old, note.draft.scope))
         if terms_of(note.draft.text).isdisjoint(terms_of(old.text)):
             self._store.versions.release(self._store.versions.with_earlier([old.id]))
         if old.parent and "by" in old.data and note.draft.text != old.text:
@@ -137,11 +139,15 @@ class Keeping(Diary):
         if not self.is_for_a_person:
             found = sorted(set(found) - self._store.working.numbers())
         numbers = self._store.erasure.reach(found, turns=False)
+        if not dry_run and self.is_for_a_person:
+            self._store.sharing.let_go(numbers)
         return self._erase(numbers, dry_run) if hard else self._trash(self._store.records.ids(numbers), dry_run)
 
     def restore(self, ids: Sequence[str]) -> None:
         """From the trash. One that is not there, but was superseded by a correction, holds again beside that."""
         records = self._whole(ids)
+        if any(record.shared for record in records):
+            self._for_a_person("restore what is shared")
         if any(record.was_said_by_user for record in records):
             self._for_a_person("restore the user's own words, since that would make them hold again")
         if superseded := [each.id for each in records if each.status == "superseded" and not each.trashed_at]:
@@ -243,6 +249,11 @@ class Keeping(Diary):
 
     def _refuse_undoing(self, ids: list[str]) -> None:
         records = self._store.records
+        if any(
+            each.shared
+            for each in records.get([*ids, *(each.parent or "" for each in records.get(ids) if each.kind == "file")])
+        ):
+            raise BadInput("That would forget what is shared, which only the user can do. Nothing was forgotten.")
         guards = records.get(self._store.proposals.guards(None, "active"))
         if {id for each in guards for id in (each.id, each.parent)} & set(ids):
             raise BadInput("That would lift a guard, which only the user can do. Nothing was forgotten.")

@@ -111,7 +111,9 @@ class Links(Base):
         """As a correction does, and under the same rules."""
         if remove:
             raise BadInput(f"To undo that, restore {earlier.id}.")
-        if not self.is_for_a_person and (earlier.was_settled_by_user or self._settings().approved_only):
+        if not self.is_for_a_person and (
+            earlier.was_settled_by_user or earlier.shared or self._settings().approved_only
+        ):
             raise BadInput(f"Only the user can put {earlier.id} out of date. Link it with `conflicts`, and tell them.")
         if later.status != "active" or (earlier.scope, later.scope) == ("user", "project"):
             raise BadInput(f"{later.id} is itself superseded, or holds in fewer projects. Choose another.")

@@ -25,7 +25,7 @@ class ByName(Keeping):
         return next((each for each in self._listed(kind, scope, place) if each.name == name), None)
 
     def _check_may_replace(self, old: Record | None) -> None:
-        if old and not self.is_for_a_person and (old.is_users_word or old.activated_at):
+        if old and not self.is_for_a_person and (old.is_users_word or old.activated_at or old.shared):
             raise BadInput(f"Only the user can change the {old.kind} {old.name}. Save yours under another name.")
 
     def _activate(self, record: Record, active: bool) -> Record:

@@ -111,6 +111,6 @@ class Servers(ByName):
         if old and (old.text, json.dumps(old.data)) == (new.draft.text, json.dumps(new.draft.data)):
             return old
         self._check_may_replace(old)
-        self._store.registry.put(place.project, [new])
+        self._store.registry.put(place.project, [new], self._space_after(old, scope))
         self._publish()
         return self.get([new.draft.id])[0]

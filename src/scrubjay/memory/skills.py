@@ -165,6 +165,6 @@ class Skills(ByName, Finding):
             if {(each.name, each.text) for each in (old, *files)} == {(e.draft.name, e.draft.text) for e in entries}:
                 return old, files
         self._check_may_replace(old)
-        registry.put(place.project, entries)
+        registry.put(place.project, entries, self._space_after(old, main.scope))
         self._publish()
         return self.get([main.id])[0], registry.files(main.id)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from scrubjay import fence
@@ -27,6 +28,14 @@ class Preview:
 
 
 @dataclass(frozen=True)
+class HubStatus:
+    member: str | None
+    synced_at: datetime | None
+    waiting: int
+    """Shared records that may have a change to send."""
+
+
+@dataclass(frozen=True)
 class Status:
     records: int
     pending: int
@@ -49,6 +58,8 @@ class Status:
     previews: list[Preview]
     ai: ModelStatus | None
     """If aiProvider is set."""
+    hub: HubStatus | None
+    """If serverUrl is set."""
 
 
 @dataclass(frozen=True)
@@ -70,10 +81,10 @@ class Standing(Base):
         semantic, turns = self._is_semantic(), self._sync.pending()
         count = self._store.jobs.count_due
         jobs = count("notice") + count("compare") + self._errands_due() + (count("embed") if semantic else 0)
-        ai = None
+        ai = hub = None
         with suppress(BadSettings):
             jobs += self._scrubber.is_due(settings := self._settings())
-            ai = self._gateway.status(settings)
+            ai, hub = self._gateway.status(settings), self._hub_status() if settings.server_url else None
         within = self._named(project, directory)
         usage, database = self._store.traces.usage(within), self._home.database
         return Status(
@@ -93,6 +104,7 @@ class Standing(Base):
             last_capture=self._sync.outcomes.last(within),
             previews=self._previews(within) if verbose else [],
             ai=ai,
+            hub=hub,
         )
 
     def whoami(self, *, project: str | None = None, directory: Folder | None = None) -> Identity:
@@ -101,6 +113,10 @@ class Standing(Base):
         rights = caller.may_save, self.is_for_a_person
         modes = settings.injection_mode, settings.save_mode
         return Identity(caller.origin, within.name if within else None, caller.session, *rights, *modes)
+
+    def _hub_status(self) -> HubStatus:
+        at = self._store.sharing.position()
+        return HubStatus(at.member.name if at.member else None, at.synced_at, self._store.sharing.waiting())
 
     def _previews(self, within: Project | None) -> list[Preview]:
         records = self._store.records
@@ -139,7 +155,8 @@ class Standing(Base):
 
     def _settings_problems(self) -> list[str]:
         try:
-            return [*self._warnings(), *filter(None, [self._gateway.trouble(self._settings())])]
+            hub = self._hub_problems() if self._settings().server_url else []
+            return [*self._warnings(), *filter(None, [self._gateway.trouble(self._settings())]), *hub]
         except BadSettings as error:
             return [str(error)]
 

@@ -18,6 +18,7 @@ from scrubjay.operations import (
     records,
     sandbox,
     servers,
+    sharing,
     skills,
     standing,
     thinking,
@@ -76,7 +77,7 @@ MORE = Operation(
     "{tools}, or {name, description, arguments}, or that tool's reply",
     for_model="removes",
 )
-GROUPS: tuple[Any, ...] = finding, records, truth, thinking, standing, browsing, projects
+GROUPS: tuple[Any, ...] = finding, records, truth, thinking, standing, browsing, projects, sharing
 GROUPS += graph, diary, working, threads, skills, servers, sandbox
 TABLE = (*(operation for group in GROUPS for operation in group.TABLE), MORE)
 OPERATIONS = {each.name: each for each in TABLE}

@@ -41,6 +41,9 @@ def status_lines(found: dict[str, Any]) -> Iterator[tuple[str, str]]:
     when = last and local(last["at"])
     yield "Capture", f"{last['outcome']} at {when}. {last['reason'] or ''}".strip() if last else "none yet"
     yield from model_lines(found["ai"]) if found["ai"] else ()
+    if hub := found["hub"]:
+        synced = f"synced as {hub['member']} at {local(hub['synced_at'])}" if hub["synced_at"] else "not synced yet"
+        yield "Hub", f"{synced}; {hub['waiting']:,} to send"
     yield "Database", f"{found['database']}, {found['database_bytes'] / 1e6:,.1f} MB"
     for problem in found["problems"]:
         if not (found["ai"] and problem == found["ai"]["paused"]):
@@ -80,7 +83,7 @@ TABLE: list[Operation[Any]] = [
         "{records, pending, proposed, semantic, problems, database, database_bytes, project, project_records, prompts, "
         "hits, hit_rate, tokens_injected, last_capture: {at, outcome, reason}, previews: [{id, kind, event, text}], "
         "ai: {provider, model, calls_today, tokens_today, daily_limit, waiting, given_up, given_up_because, paused, "
-        "paused_until}}",
+        "paused_until}, hub: {member, synced_at, waiting}}",
         for_model="reads",
     ),
     Operation(

@@ -92,6 +92,7 @@ RULES = (
     Rule("aws id", "akia|asia", rf"{START}A[KS]IA[A-Z0-9]{{16}}(?![A-Za-z0-9])", "id ⟦AKIA" + "Q7X2" * 4 + "⟧"),
     token("google", "AIza|ya29.|GOCSPX-", r"[\w-]{20,}+(?:\.[\w-]{20,}+)*+", MIX * 3),
     token("github", "ghp_|gho_|ghu_|ghs_|ghr_|github_pat_", r"\w{16,}+", MIX * 4),
+    token("scrubjay hub", "sjhub_", r"[\w-]{16,}+", MIX * 4),
     token("gitlab", "glpat-|glrt-|gldt-|glptt-|glcbt-", r"[\w-]{16,}+(?:\.\w{2}\.\w++|\.\w{9}\b)?", MIX * 2),
     token("slack", "xoxb-|xoxp-|xoxa-|xoxr-|xoxs-|xoxe-|xoxc-|xapp-", r"[\w-]{10,}+", "1234-5678-" + MIX),
     token("stripe", "sk_live_|sk_test_|rk_live_|rk_test_|whsec_", r"[A-Za-z0-9]{10,}+", MIX * 2),

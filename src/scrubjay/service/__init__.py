@@ -16,6 +16,7 @@ from scrubjay.repository import Place
 from scrubjay.service.activity import Activity, Look
 from scrubjay.service.injection import Injection
 from scrubjay.service.lending import Lending
+from scrubjay.service.syncing import Syncing
 from scrubjay.service.viewing import Viewing
 from scrubjay.settings import Settings, usable
 from scrubjay.store.traces import Trace
@@ -26,7 +27,7 @@ STOP_SECONDS, UNSET_SECONDS, HOUR = 2, 60, 3600
 SILENCES: dict[str, Look] = {DISABLED: "quiet", SMALL_TALK: "quiet", ALREADY_GIVEN: "searched"}
 
 
-class Service(Injection, Lending, Viewing):
+class Service(Injection, Lending, Syncing, Viewing):
     """The memory as the worker serves it: to many windows at once, with its upkeep in the background."""
 
     _runners: tuple[Runner, ...] = ()
@@ -52,6 +53,7 @@ class Service(Injection, Lending, Viewing):
         # Each on its own thread, so that no backlog, backup or hung provider holds up another.
         steps: dict[str, Callable[[], bool | None]]
         steps = {"capture": self._capture, "upkeep": self._keep_up, "chores": self._tidy, "model": self._consult}
+        steps["sync"] = self._sync_if_due
         self._runners = tuple(Runner(name, step) for name, step in steps.items())
         for runner in self._runners:
             runner.start()

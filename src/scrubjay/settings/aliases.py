@@ -25,6 +25,7 @@ def unused(note: str, *keys: str) -> dict[str, Alias]:
 ALIASES: dict[str, Alias] = {
     "chromaDbEnabled": same_as("semanticSearchEnabled"),
     "privacyRedactionEnabled": same_as("secretDetectionEnabled"),
+    "gatewayUrl": same_as("serverUrl"),
     "retrievalQueryLimit": same_as("maxInjectedItems"),
     "capture.skipTools": same_as("aiSkipTools"),
     "redactionMode": Alias('`"strict"` keeps `secretDetectionEnabled` on', "secretDetectionEnabled", {"strict": True}),
@@ -44,7 +45,6 @@ ALIASES: dict[str, Alias] = {
     ),
     "retrieval.includeGlobal": Alias("If false, the briefing and recall leave out user scope", "givesUserScope"),
     "injectRuleReminders": Alias("If false, the briefing and recall leave out rules and preferences", "givesRules"),
-    **unused("This version syncs with no server. Memory stays here", "serverUrl", "gatewayUrl", "authHeaderEnv"),
     **unused("Vectors are kept in scrubjay.db. To have a server compute them, set `embeddingUrl`", "chromaDbUrl"),
     **unused(
         "A project is a repository. To choose another, run `git config scrubjay.project NAME`", "projectScopeMode"

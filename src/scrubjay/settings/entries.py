@@ -45,6 +45,8 @@ MORE_CAREFUL: dict[str, Callable[[Any, Any], Any]] = {
     "save_mode": first_of("review-queue", "auto"),
     "max_injected_items": min,
     "ai_daily_token_limit": min,
+    "server_url": lambda one, _: one,
+    "server_allow_http": min,
     "tool_redirect_rules": both,
     "gives_rules": min,
     "gives_user_scope": min,

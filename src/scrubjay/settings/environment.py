@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from pydantic.alias_generators import to_snake
 
 from scrubjay.errors import BadSettings
-from scrubjay.settings.aliases import FOREIGN_VARIABLES
+from scrubjay.settings.aliases import ALIASES, FOREIGN_VARIABLES
 from scrubjay.settings.entries import FIELDS, Entry, entry, settle, tighten
 from scrubjay.settings.model import Settings
 from scrubjay.settings.syntax import parse
@@ -29,6 +29,9 @@ WORKER_FIELDS = (
     "ai_compression_timeout_ms",
     "ai_compression_max_retries",
     "ai_daily_token_limit",
+    "server_url",
+    "auth_header_env",
+    "server_allow_http",
 )
 WORKER_VARIABLES = tuple(name for name, key in VARIABLES.items() if FIELDS[key] in WORKER_FIELDS)
 WINDOW_VARIABLES = (PROJECT_VARIABLE, *(name for name in VARIABLES if name not in WORKER_VARIABLES))
@@ -63,7 +66,9 @@ def usable(overrides: Mapping[str, str]) -> dict[str, str]:
 def overridden(entries: Mapping[str, Entry], environ: Mapping[str, str]) -> Settings:
     """A variable replaces its own key in the file, but not another that overlaps with it."""
     overrides = entries_in(environ, OWN_VARIABLES)
-    changed = settle({**entries, **overrides}.values())
+    given = {**entries, **overrides}
+    # Where neither of two is the more careful, our own key comes before another tool's.
+    changed = settle(given[key] for key in sorted(given, key=ALIASES.__contains__))
     # Expiry cannot be undone, so a variable may only put it off.
     days = max(settle(entries.values()).retention_days, changed.retention_days, key=lambda days: days or float("inf"))
     return tighten(changed.model_copy(update={"retention_days": days}), entries_in(environ, FOREIGN_VARIABLES).values())

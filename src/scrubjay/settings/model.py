@@ -51,6 +51,12 @@ def valid_url(url: str) -> str:
     return url
 
 
+def valid_variable(name: str) -> str:
+    if not re.fullmatch(r"(?!sjhub_)[A-Za-z_]\w{0,99}", name):
+        raise ValueError("should be the name of an environment variable, and not its value")
+    return name
+
+
 def number(value: object) -> object:
     """`true` would pass for 1."""
     if isinstance(value, bool):
@@ -122,6 +128,12 @@ class Settings(BaseModel):
     ai_compression_timeout_ms: Annotated[int, Field(ge=100, le=3_600_000), BeforeValidator(number)] = 15_000
     ai_compression_max_retries: Count = 3
     ai_daily_token_limit: Count = 500_000
+
+    server_url: Annotated[Annotated[str, AfterValidator(valid_url)] | None, BeforeValidator(unless_blank)] = None
+    auth_header_env: Annotated[Annotated[str, AfterValidator(valid_variable)] | None, BeforeValidator(unless_blank)] = (
+        None
+    )
+    server_allow_http: bool = False
 
     secret_detection_enabled: bool = True
     secret_patterns: Annotated[tuple[SecretPattern, ...], BeforeValidator(one_or_more)] = ()

@@ -8,10 +8,12 @@ from scrubjay.store.erasure import Erasure
 from scrubjay.store.errands import Errands
 from scrubjay.store.filter import Filter
 from scrubjay.store.graph import Graph
+from scrubjay.store.inbox import Inbox
 from scrubjay.store.index import Index
 from scrubjay.store.jobs import Job, Jobs
 from scrubjay.store.journal import Journal
 from scrubjay.store.marks import Marks
+from scrubjay.store.outbox import Outbox
 from scrubjay.store.overview import Overview
 from scrubjay.store.projects import Alias, Project, Projects
 from scrubjay.store.proposals import Proposals
@@ -19,6 +21,7 @@ from scrubjay.store.records import Records
 from scrubjay.store.registry import Registry
 from scrubjay.store.revision import Revision
 from scrubjay.store.sessions import Sessions
+from scrubjay.store.sharing import Sharing
 from scrubjay.store.spending import Spending
 from scrubjay.store.traces import Traces
 from scrubjay.store.versions import Versions
@@ -54,6 +57,9 @@ class Store:
         self.working = Working(self._database)
         self.overview = Overview(self._database)
         self.whole = Whole(self._database)
+        self.sharing = Sharing(self._database)
+        self.outbox = Outbox(self._database)
+        self.inbox = Inbox(self._database, self.records, self.erasure)
         self.traces = Traces(self._database)
         if not self.state("indexed"):
             self.revision.index_anew()

@@ -81,9 +81,14 @@ with recursive family (n, id) as (
 )
 select n from family order by n
 """
+# What the hub has in the trash may have been restored elsewhere, so only its author's machine erases it, after a sync.
 EXPIRED = """
 select n from record where status != 'erased'
-and (trashed_at < ? or (kind in ('prompt', 'reply', 'run') and stored_at < ? and pinned_at is null))
+and (trashed_at < ?1 or (kind in ('prompt', 'reply', 'run') and stored_at < ?2 and ifnull(pinned_at, shared) is null))
+and not exists (
+    select 1 from share where record = n and state ->> 'trashed_at' is not null and ?3 is not null
+    and (share.author is not null or trashed_at >= ?3)
+)
 """
 
 
@@ -99,8 +104,14 @@ class Erasure:
         numbers = [*numbers, *(n for (n,) in self._database.rows(SUMMARIES, [json.dumps(numbers)]))]
         return [n for (n,) in self._database.rows(DERIVED, [json.dumps(numbers)])]
 
-    def expired(self, trashed_before: datetime, stored_before: datetime | None) -> list[int]:
-        limits = to_millis(trashed_before), stored_before and to_millis(stored_before)
+    def expired(
+        self, trashed_before: datetime, stored_before: datetime | None, shared_before: datetime | None
+    ) -> list[int]:
+        limits = (
+            to_millis(trashed_before),
+            stored_before and to_millis(stored_before),
+            shared_before and to_millis(shared_before),
+        )
         return [n for (n,) in self._database.rows(EXPIRED, limits)]
 
     def erase(self, numbers: Sequence[int]) -> None:

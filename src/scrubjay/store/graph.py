@@ -1,10 +1,12 @@
 """Links between records, and facts about entities."""
 
 import json
+import unicodedata
 from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple
 
+from scrubjay.privacy import key_of
 from scrubjay.record import Record, now, to_millis
 from scrubjay.store.database import Database
 from scrubjay.store.filter import AMONG
@@ -118,3 +120,8 @@ class Graph:
 
 def on_shelves(project: Project) -> dict[str, int]:
     return dict(zip(("project", "user"), shelves(project), strict=True))
+
+
+def entity_key(entity: str) -> int:
+    """A number, which no secret pattern can blank, and no larger than JSON's readers can hold."""
+    return int.from_bytes(key_of(" ".join(unicodedata.normalize("NFKC", entity).casefold().split()))[:6])

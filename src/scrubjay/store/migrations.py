@@ -11,6 +11,9 @@ create table project (
 -- A name that was changed or merged away. Git configs and import files may still use it.
 create table former_name (name text primary key, project integer not null references project) strict;
 
+-- The remotes by which a hub's members know it, even if it is not checked out here.
+create table project_remote (remote text primary key, project integer not null references project) strict;
+
 -- One row a checkout. `remote` and `root` are how another checkout finds the same project.
 create table project_alias (
     path text primary key,
@@ -49,7 +52,7 @@ create table record (
     status text not null default 'active',
     trashed_at integer,
     undone_at integer,
-    shared integer not null default 0,
+    shared text,
     session text,
     turn text,
     seq integer,
@@ -154,6 +157,52 @@ create table trace (
     tokens integer not null,
     data text not null
 ) strict;
+
+-- What a shared record was when the hub last had word of it.
+create table share (
+    record integer primary key references record,
+    author text,
+    seq integer not null default 0,
+    space text,
+    state text,
+    -- When a correction that is not here put it out of date, and when one that is here and unshared did.
+    outdated_at integer,
+    corrected_at integer,
+    -- Above 0 if it may differ from `state`.
+    changes integer not null default 1,
+    refused text
+) strict;
+create index share_changed on share (record) where changes > 0;
+-- The links in `state`, by id, since either end may be the first to arrive.
+create table share_link (
+    src text,
+    relation text,
+    dst text,
+    weight real not null,
+    primary key (src, relation, dst)
+) strict, without rowid;
+create index share_link_by_dst on share_link (dst);
+-- With no project, in all of them and in user scope. All that is no later than `rev` has been shared.
+create table share_choice (
+    project integer references project,
+    kind text not null,
+    space text not null,
+    rev integer not null
+) strict;
+
+create trigger record_changed after update of shared, trashed_at, status, valid_until on record
+when new.shared is not null begin
+    insert into share (record, author) values (new.n, new.author) on conflict do update set changes = changes + 1;
+end;
+create trigger link_added after insert on link begin
+    update share set changes = changes + 1 where record in (new.src, new.dst);
+end;
+create trigger link_moved after update on link begin
+    update share set changes = changes + 1 where record in (old.src, old.dst, new.src, new.dst);
+end;
+create trigger link_removed after delete on link begin
+    update share set changes = changes + 1 where record in (old.src, old.dst);
+end;
 
 create table spend (
     day text not null,

@@ -3,14 +3,19 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 import apsw
 
 from scrubjay.errors import BadInput
+from scrubjay.hub.wire import is_path, name_in
 from scrubjay.record import from_millis, now, to_millis
 from scrubjay.store.database import Database
 
 NAMED = "select id, name from project where name = ?1 or id = (select project from former_name where name = ?1)"
+REMOTES = """
+select remote, project from project_remote union all select remote, project from project_alias where remote is not null
+"""
 SUMMARIES = """
 select name, ifnull(records, 0), time, (select json_group_array(path) from project_alias where project = id)
 from project left join (
@@ -120,9 +125,43 @@ class Projects:
         """A project for a checkout that is new to us: one imported under its name, or else a new one."""
         with self._database.transaction() as db:
             names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
-            project = next(filter(None, (claim(db, each) for each in names)))
+            free = (claim(db, each) for each in names if may_be(db, each, remote))
+            project = with_remote(db, remote) or next(filter(None, free))
+            claim(db, project.name)
             put_alias(db, project, path, remote, root)
             return project
+
+    def remote(self, project: Project) -> str | None:
+        remote: str | None = self._database.value(f"select remote from ({REMOTES}) where project = ?", (project.id,))
+        return remote
+
+    def matching(self, name: str, remote: str | None) -> Project:
+        """For another member's project: by its remote, else by name. Two remotes of one name are two projects."""
+        with self._database.transaction() as db:
+            if project := with_remote(db, remote):
+                return project
+            own = [name, name_in(remote)] if remote else [name]
+            rows: list[Any] = db.execute(
+                f"select remote, name from ({REMOTES}) join project on id = project"
+            ).fetchall()
+            cloned = [its for address, its in rows if name_in(address).lower() == own[-1].lower()]
+            known = (each for each in [*own, *cloned] if db.execute(NAMED, (each,)).get)
+            names = itertools.chain(known, [name], (f"{name}-{number}" for number in itertools.count(2)))
+            create(db, chosen := next(each for each in names if may_be(db, each, remote)))
+            project = Project(*db.execute(NAMED, (chosen,)).get)
+            db.execute("insert into project_remote select ?1, ?2 where ?1 is not null", (remote, project.id))
+            return project
+
+
+def with_remote(db: apsw.Connection, remote: str | None) -> Project | None:
+    sql = f"select id, name from ({REMOTES}) join project on id = project where remote = ? limit 1"
+    return Project(*found) if (found := db.execute(sql, (remote,)).get) else None
+
+
+def may_be(db: apsw.Connection, name: str, remote: str | None) -> bool:
+    """Not if the project of that name is known to be another repository."""
+    rows: list[Any] = db.execute(f"select remote from ({REMOTES}) join ({NAMED}) on id = project", (name,)).fetchall()
+    return remote is None or is_path(remote) or all(is_path(other) for (other,) in rows)
 
 
 def next_epoch(db: apsw.Connection) -> None:

@@ -238,7 +238,7 @@ def to_record(row: Sequence[Any]) -> Record:
     values = dict(zip(FIELDS, row, strict=True))
     values.update({name: from_millis(values[name]) for name in TIMES if values[name] is not None})
     values.update({name: tuple(json.loads(values[name])) for name in ("tags", "files")})
-    values.update(data=json.loads(values["data"]), shared=bool(values["shared"]))
+    values.update(data=json.loads(values["data"]))
     values.update(anchors=tuple(Anchor(*each) for each in json.loads(values["anchors"])))
     values.update(flags=("superseded",) * values["flags"])
     return Record(**values)

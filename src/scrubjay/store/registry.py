@@ -6,7 +6,7 @@ from typing import Literal
 import apsw
 
 from scrubjay.privacy import Clean
-from scrubjay.record import Record, now, to_millis
+from scrubjay.record import Record, Space, now, to_millis
 from scrubjay.store.database import Database
 from scrubjay.store.index import USER_SHELF, shelves
 from scrubjay.store.insert import insert, next_rev, rows_of
@@ -27,7 +27,8 @@ update record set status = 'superseded', valid_until = :now, activated_at = null
 ) and status = 'active'
 """
 CLASHING = f"""
-select id, max(n) from record indexed by record_by_name where kind in ('skill', 'server') and name is not null
+select id, max(printf('%015d', happened_at) || id)
+from record indexed by record_by_name where kind in ('skill', 'server') and name is not null
 and {CURRENT} group by kind, name, shelf having count(*) > 1
 """
 ACTIVATED = f"n in (select n from record indexed by record_activated where activated_at is not null) and {CURRENT}"
@@ -41,7 +42,7 @@ class Registry:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def put(self, project: Project, entries: Sequence[Clean]) -> None:
+    def put(self, project: Project, entries: Sequence[Clean], shared: Space | None) -> None:
         """All or none. Each takes the place of the one of its name, which is kept as its earlier version."""
         rows = rows_of(entries)
         with self._database.transaction() as db:
@@ -49,9 +50,10 @@ class Registry:
             for entry in entries:
                 if entry.draft.kind != "file":
                     replace(db, entry.draft.id)
+                    db.execute("update record set shared = ? where id = ?", (shared, entry.draft.id))
 
     def settle(self) -> None:
-        """A restore, a merge or an import may bring together two of one name. The last stored stands."""
+        """A restore, a merge or an import may bring together two of one name. The newest stands, on any machine."""
         for id, _ in self._database.rows(CLASHING):
             with self._database.transaction() as db:
                 replace(db, id)
@@ -63,6 +65,10 @@ class Registry:
 
     def files(self, skill: str) -> list[Record]:
         return selected(self._database, f"parent = ? and +kind = 'file' and {CURRENT} order by name", (skill,))
+
+    def all_files(self, skill: str) -> list[Record]:
+        """Even of a skill that is in the trash, or is out of date."""
+        return selected(self._database, "parent = ? and +kind = 'file' and status != 'erased' order by name", (skill,))
 
     def activate(self, id: str, active: bool) -> None:
         with self._database.transaction() as db:

@@ -39,6 +39,8 @@ insert into session select :into, id, started_at, active_at, records from sessio
 delete from session where project = :from;
 update trace set project = :into where project = :from;
 update project_alias set project = :into where project = :from;
+update project_remote set project = :into where project = :from;
+update share_choice set project = :into, rev = 0 where project = :from;
 update former_name set project = :into where project = :from;
 insert into former_name select name, :into from project where id = :from;
 update project set claimed = max(claimed, (select claimed from project where id = :from)) where id = :into;

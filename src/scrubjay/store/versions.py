@@ -12,7 +12,7 @@ import apsw
 
 from scrubjay.errors import BadInput
 from scrubjay.privacy import Clean
-from scrubjay.record import to_millis
+from scrubjay.record import Space, to_millis
 from scrubjay.store.database import Database
 from scrubjay.store.filter import AMONG
 from scrubjay.store.index import shelves
@@ -36,6 +36,10 @@ and not exists (select 1 from link where dst = n and relation = 'revises')
 KEEP_GUARDS = """
 update record set parent = ?2, rev = ?4 where parent = ?1 and data ->> 'guard' is not null and instr(?3, text)
 """
+KEEP_SHARED = """
+update record set shared = :shared where id = :new;
+update share set changes = changes + 1 where record in (select n from record where parent = :old)
+"""
 KEEP_STANDING = """
 insert into link select n, relation, dst, weight from link, record where src = ? and relation = 'stands_with' and id = ?
 """
@@ -58,9 +62,15 @@ link join record later on later.n = src where dst = old.n and (
     (relation = 'revises' and (later.undone_at is null or later.trashed_at is null))
     or (relation = 'supersedes' and later.trashed_at is null and later.status in ('active', 'superseded'))
 )"""
+OUTDATED_AT = f"""(
+    select min(time) from (
+        select later.happened_at as time from {STANDING}
+        union all select outdated_at from share where record = old.n and corrected_at is null
+    )
+)"""
 STATES = f"""
-select n, valid_until, (select min(later.happened_at) from {STANDING}) from record old
-where status in ('active', 'superseded') and n in ({{}})
+select n, valid_until, {OUTDATED_AT} from record old
+where status in ('active', 'superseded') and kind != 'triple' and n in ({{}})
 """
 REPLACED_BY = "select dst from record join link on src = n and relation in ('revises', 'supersedes') where {}"
 SUCCESSORS = f"""
@@ -95,7 +105,7 @@ class Versions:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def revise(self, project: Project, old: str, new: Clean) -> None:
+    def revise(self, project: Project, old: str, new: Clean, shared: Space | None) -> None:
         """A proposal that is corrected never held, so it is rejected. A guard stays while its sentence does."""
         rows = rows_of([new])
         with self._database.transaction() as db:
@@ -108,6 +118,7 @@ class Versions:
             db.execute(sql, (n, new.draft.id))
             db.execute(KEEP_STANDING, (n, new.draft.id))
             db.execute(KEEP_GUARDS, (old, new.draft.id, new.draft.text, rev))
+            db.execute(KEEP_SHARED, {"old": old, "new": new.draft.id, "shared": shared}).fetchall()
 
     def link(self, later: str, relation: Relation, earlier: Mapping[str, float]) -> None:
         with self._database.transaction() as db:
@@ -134,6 +145,8 @@ class Versions:
 
     def reinstate(self, ids: Sequence[str]) -> None:
         self._unlink(REINSTATE, ids)
+        among = f"record in (select n from record where id {AMONG}) and outdated_at is not null"
+        self._unlink(f"update share set outdated_at = null where {among} returning record", ids)
 
     def is_revised(self, id: str) -> bool:
         return not self._database.value(CORRECTED, (id,))

@@ -16,7 +16,8 @@ PROJECTS = """
 select name,
     (select json_group_array(json_object('path', path, 'remote', remote, 'root', root))
         from project_alias where project = id),
-    (select json_group_array(former_name.name) from former_name where project = id)
+    (select json_group_array(former_name.name) from former_name where project = id),
+    (select json_group_array(remote) from project_remote where project = id)
 from project order by id
 """
 LINKS = """
@@ -35,16 +36,16 @@ class Whole:
     def page(self, after: int, size: int = PAGE) -> Page:
         return to_page(self._database.rows(PAGE_AFTER, (after, size)))
 
-    def projects(self) -> list[tuple[str, list[dict[str, Any]], list[str]]]:
-        """Each one's name, checkouts and former names."""
-        return [
-            (name, json.loads(aliases), json.loads(names)) for name, aliases, names in self._database.rows(PROJECTS)
-        ]
+    def projects(self) -> list[tuple[str, list[dict[str, Any]], list[str], list[str]]]:
+        """Each one's name, checkouts, former names, and remotes on the hub."""
+        return [(name, *map(json.loads, lists)) for name, *lists in self._database.rows(PROJECTS)]
 
     def links(self) -> list[tuple[str, str, str, float]]:
         return self._database.rows(LINKS)
 
-    def add_project(self, project: int, aliases: Sequence[tuple[str | None, ...]], names: list[str]) -> None:
+    def add_project(
+        self, project: int, aliases: Sequence[tuple[str | None, ...]], names: list[str], remotes: list[str]
+    ) -> None:
         """What is known here of a folder or a name stands."""
         with self._database.transaction() as db:
             db.executemany(
@@ -54,6 +55,7 @@ class Whole:
                 "insert or ignore into former_name select ?1, ?2 where ?1 not in (select name from project)",
                 [(name, project) for name in names],
             )
+            db.executemany("insert or ignore into project_remote values (?, ?)", [(each, project) for each in remotes])
 
     def add_links(self, links: Sequence[tuple[str, str, str, float]]) -> None:
         with self._database.transaction() as db:

@@ -4,7 +4,7 @@ from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
-from scrubjay.record import now
+from scrubjay.record import EPOCH, now
 from scrubjay.settings import Settings
 from scrubjay.store import Store
 
@@ -15,7 +15,9 @@ BACKUP_EVERY, WARNED_FOR = timedelta(days=1), timedelta(days=30)
 def expire(store: Store, settings: Settings) -> None:
     """Only what is in the trash, and raw records that are too old. What was derived from them stays."""
     stored_before = now() - timedelta(settings.retention_days) if settings.retention_days else None
-    expired = store.erasure.expired(now() - timedelta(TRASH_DAYS), stored_before)
+    synced_at = store.sharing.position().synced_at or EPOCH
+    shared_before = synced_at - timedelta(TRASH_DAYS) if settings.server_url else None
+    expired = store.erasure.expired(now() - timedelta(TRASH_DAYS), stored_before, shared_before)
     store.revision.release(expired)
     store.erasure.erase(expired)
     sweep(store)

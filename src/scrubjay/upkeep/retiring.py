@@ -68,7 +68,7 @@ class Correction:
         """What holds for every project is not undone in one, and a personal taste does not undo a project's rule."""
         new = self.later.record
         reaches = new.scope == old.scope or (new.scope == "user" and old.kind == "preference")
-        return reaches and (new.was_said_by_user or not old.was_settled_by_user)
+        return reaches and (new.was_said_by_user or not (old.was_settled_by_user or old.author))
 
     def _lifts(self, guard: Record, source: Record) -> bool:
         """A guard binds on every branch, so what is said on just one does not lift it."""

@@ -26,8 +26,13 @@ class Statement:
 
     @property
     def may_correct(self) -> bool:
-        """Not a reply, but for what was noticed in it, nor a document, whose date is only that of its file."""
+        """Not a reply, but for what was noticed in it, nor a document, whose date is only that of its file.
+
+        Nor a teammate's record, which brings its own corrections with it.
+        """
         record = self.record
+        if record.author and not record.is_users_word:
+            return False
         if record.kind == "prompt":
             return self.claim.announces or is_stated(record)
         # A model's rewording of a turn is no new word on its subject.

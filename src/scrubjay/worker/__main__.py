@@ -1,33 +1,23 @@
 """The worker's process. Whoever gets the lock is the worker; the rest leave before they have loaded anything."""
 
-import logging
 import os
 import sys
-import traceback
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
+from scrubjay import logs
 from scrubjay.errors import ScrubjayError
 from scrubjay.home import Home, write_atomically
 from scrubjay.scanner import warming_up
 from scrubjay.worker import LOCK_TAKEN, STARTED_BY
 
 
-class WithoutMessages(logging.Formatter):
-    def formatException(self, ei: Any) -> str:
-        """An exception's message may quote what was being stored."""
-        return "".join([*traceback.format_tb(ei[2]), ei[0].__name__])
-
-
 def main(home: Home) -> int:
     os.umask(0o077)
     # More threads would only spin: the products here are small.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    handler = logging.StreamHandler()
-    handler.setFormatter(WithoutMessages("%(asctime)s %(levelname)s %(message)s"))
-    logging.basicConfig(handlers=[handler])
+    logs.begin()
     try:
         with FileLock(home.lock, timeout=0, mode=0o600):
             # Left by a worker that was killed. Clients would keep trying its port, which may be anyone's by now.

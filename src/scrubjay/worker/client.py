@@ -12,6 +12,7 @@ from scrubjay.home import Home
 
 OVERRIDES_HEADER = "Scrubjay-Overrides"
 PREFIXES = ("SCRUBJAY_", "MEMPALACE_")
+SECRETS = ("SCRUBJAY_SERVER_TOKEN", "SCRUBJAY_HUB_DATABASE")
 SECONDS = 60
 ERRORS = {each.code: each for each in (BadInput, NotAllowed, NotFound, TooLarge)}
 
@@ -49,7 +50,9 @@ class Worker:
         return self.post(f"/api/memory/{operation}", arguments)
 
     def post(self, path: str, body: dict[str, Any]) -> Any:
-        overrides = {name: value for name, value in os.environ.items() if name.startswith(PREFIXES)}
+        overrides = {
+            name: value for name, value in os.environ.items() if name.startswith(PREFIXES) and name not in SECRETS
+        }
         headers = {"Authorization": f"Bearer {self.token}", OVERRIDES_HEADER: json.dumps(overrides)}
         return self._send("POST", path, json.dumps(body, ensure_ascii=False).encode(errors="replace"), headers, SECONDS)
 
