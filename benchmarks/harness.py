@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from itertools import accumulate
 from pathlib import Path
@@ -48,6 +48,18 @@ class User:
         if status:
             sys.exit(f"scrubjay {arguments[0]} failed.")
         return time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e6
+
+    def on_a_terminal(self, *arguments):
+        ours, theirs = os.openpty()
+        environ = {**os.environ, "SCRUBJAY_HOME": str(self.home), "TERM": "xterm-256color"}
+        with subprocess.Popen([sys.executable, "-m", "scrubjay", *arguments], env=environ, stdout=theirs) as process:
+            os.close(theirs)
+            with suppress(OSError):
+                while os.read(ours, 65536):
+                    pass
+        os.close(ours)
+        if process.returncode:
+            sys.exit(f"scrubjay {arguments[0]} failed.")
 
     def start(self):
         self.run("start", "--no-launch")

@@ -1,7 +1,7 @@
 """Speed and memory of a real worker, over HTTP.
 
 python benchmarks/speed.py [basics] [versus] [growth] [large] [million] [erasing] [commits] [sessions] [flags] [hung]
-    [graph] [sandbox] [viewing]
+    [graph] [sandbox] [viewing] [hub] [hung_hub]
 """
 
 import socket
@@ -13,6 +13,7 @@ from statistics import median
 from harness import DATA, Prose, new_user, read, spread, timed
 from histories import notes_across_branches, write_commits, write_sessions
 from more import graph, sandbox
+from team import hub, hung_hub
 from versus import MemPalace
 
 QUESTIONS = [note["question"] for note in read(DATA / "notes.jsonl")]
@@ -138,6 +139,10 @@ def viewing():
         browser.close()
         search = lambda query: user.run("search", query, "--project", "shop")  # noqa: E731
         print("scrubjay search, as a whole process:", spread(timed(search, QUESTIONS[:30])))
+        print(
+            "  on a terminal:",
+            spread(timed(lambda query: user.on_a_terminal("search", query, "--project", "shop"), QUESTIONS[:30])),
+        )
 
 
 def million():
@@ -231,6 +236,8 @@ if __name__ == "__main__":
             graph,
             sandbox,
             viewing,
+            hub,
+            hung_hub,
         )
     }
     for name in sys.argv[1:] or ["basics", "growth", "large"]:

@@ -1,4 +1,4 @@
-"""Install all that the tests need, here but for Chromium, and run every check. Arguments are passed to pytest."""
+"""Install all that the tests need, and run every check. Arguments are passed to pytest."""
 
 import hashlib
 import os
@@ -15,6 +15,7 @@ sys.path.insert(0, str(ROOT))
 
 import install  # noqa: E402
 from tests.hosts import offline  # noqa: E402
+from tests.hub import postgres  # noqa: E402
 from tests.viewer.chromium import BROWSERS  # noqa: E402
 
 VENV, NODE_MODULES = ROOT / ".venv", ROOT / "node_modules"
@@ -54,7 +55,7 @@ def install_python_packages() -> None:
     import tomllib
 
     group = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["dependency-groups"]["dev"]
-    install.pip_install(VENV, "--constraint", "constraints.txt", "--editable", ".[sandbox]", *group)
+    install.pip_install(VENV, "--constraint", "constraints.txt", "--editable", ".[sandbox,hub]", *group)
 
 
 def install_node_packages() -> None:
@@ -69,24 +70,20 @@ def install_node_packages() -> None:
             must(f"set up {package}", needed("node"), NODE_MODULES / package / "postinstall.mjs", env=env)
 
 
-def install_chromium() -> None:
-    """The viewer's tests drive it. Only root on Debian or its kin can have it installed unasked."""
-    if any(map(shutil.which, BROWSERS)):
+def install_programs() -> None:
+    """Only root on Debian or its kin can have them installed unasked."""
+    missing = {
+        "chromium fonts-dejavu-core": not any(map(shutil.which, BROWSERS)),
+        "postgresql": not postgres.programs(),
+        "openssl": not shutil.which("openssl"),
+    }
+    if not (packages := " ".join(names for names in missing if missing[names])):
         return
     if not (shutil.which("apt-get") and os.geteuid() == 0):
-        sys.exit(f"The tests need Chromium. Install it, so that one of {', '.join(BROWSERS)} is on the PATH.")
+        sys.exit(f"The tests need these, as Debian names them: {packages}. Install them, and put them on the PATH.")
     must("update apt's lists", "apt-get", "update", "-qq")
     quietly = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
-    must(
-        "install Chromium",
-        "apt-get",
-        "install",
-        "-qqy",
-        "--no-install-recommends",
-        "chromium",
-        "fonts-dejavu-core",
-        env=quietly,
-    )
+    must(f"install {packages}", "apt-get", "install", "-qqy", "--no-install-recommends", *packages.split(), env=quietly)
 
 
 def checks(arguments: list[str]) -> dict[str, list[str | Path]]:
@@ -116,7 +113,7 @@ def main() -> None:
         needed(name)
     unless_current(VENV, ["pyproject.toml", "constraints.txt"], install_python_packages)
     unless_current(NODE_MODULES, ["package.json"], install_node_packages)
-    install_chromium()
+    install_programs()
     must("download the embedding model", tool("python"), "-c", FETCH_MODEL)
     failed = [name for name, command in checks(sys.argv[1:]).items() if not passes(name, command)]
     if failed:

@@ -47,6 +47,7 @@ PLATFORM = {
     "injectRuleReminders": True,
     "strategy": "deterministic",
 }
+HUB = {"serverUrl": PLATFORM["gatewayUrl"], "authHeaderEnv": PLATFORM["authHeaderEnv"]}
 MEMEXTEND = {
     "retrieval": {"autoInject": True, "maxMemories": 10, "recentDays": 7, "includeGlobal": True},
     "capture": {
@@ -95,7 +96,7 @@ def load(home, file):
     ("sample", "meant", "notes"),
     [
         (METIS, {key: METIS[key] for key in ("testFilePatterns", "aiProvider", "aiModel")}, 1),
-        (PLATFORM, {"injectionMode": "manual", "saveMode": "review-queue", "toolCapture": "off"}, 4),
+        (PLATFORM, {"injectionMode": "manual", "saveMode": "review-queue", "toolCapture": "off", **HUB}, 3),
         (MEMEXTEND, FROM_MEMEXTEND, 0),
         (MEMPALACE, {"maxInjectedItems": 5}, 0),
         (OPENCODE, {}, 1),

@@ -129,7 +129,7 @@ def test_a_note_saved_in_a_repository_is_found_from_its_subfolder_only(served, t
     [hit] = json.loads(scrubjay("search", "courier", "--project", "harbour", "--json").stdout)
     assert hit["id"] == id
     elsewhere = scrubjay("search", "courier", cwd=web, environ={"SCRUBJAY_PROJECT": "elsewhere"})
-    assert (elsewhere.stdout, elsewhere.stderr) == ("", "Nothing matches.\n")
+    assert (elsewhere.stdout, elsewhere.stderr) == ("", "Nothing matches in this folder's project.\n")
 
 
 def test_search_prints_no_escape_sequence_and_suits_any_terminal(served):
@@ -152,9 +152,17 @@ def test_a_reader_that_has_gone_is_no_error(served):
         (["save", " "], 2, "nothing to save"),
         (["save", "Note", "--kind", "note"], 2, "decision"),
         (["search"], 2, "query"),
-        (["search", "note", "--limit", "0"], 2, "limit"),
+        (
+            ["search", "note", "--limit", "0"],
+            2,
+            "--limit: Input should be greater than or equal to 1. See `scrubjay search --help`",
+        ),
         (["import", "missing.jsonl"], 2, "Cannot read missing.jsonl"),
         (["serch"], 2, "nearest is 'search'"),
+        (["search", "note", "--since", "soon"], 2, "invalid date"),
+        (["timeline", "--before", "-1"], 2, "--before: "),
+        (["search", "note", "--project", "shpo"], 3, "no project"),
+        (["audit", "--project", "shpo"], 3, "no project"),
         (["show", "nothing"], 3, "No record"),
         (["forget", "nothing"], 3, "No record"),
         (["config", "toolCaptur"], 3, "'toolCapture'"),

@@ -9,6 +9,7 @@ import sys
 import termios
 import urllib.request
 from contextlib import suppress
+from pathlib import Path
 
 import pyte
 import pytest
@@ -19,6 +20,7 @@ from scrubjay.operations import OPERATIONS
 
 pytestmark = pytest.mark.xdist_group("verbs")
 # A command finds these out for itself.
+ROOT = Path(__file__).parents[1]
 IMPLIED = {"project", "directory"}
 TOLD_APART = {"timeline": {"id", "session", "time", "query"}}
 
@@ -66,7 +68,9 @@ def test_a_terminal_gets_a_table_with_the_matches_marked_and_no_color_gets_no_es
     )
     assert marked.split() == ["Invoices", "exported"] and not screen.title
     shown = " ".join(screen.display)
-    assert all(part in shown for part in (r"\x1b[2J", "[bold]batches[/bold]", r"\u202e", ":smile:", "locks."))
+    assert all(part in shown for part in (r"\x1b]0;", "[bold]batches[/bold]", r"\u202e", ":smile:", "locks."))
+    narrow = on_a_terminal("search", id, "--project", "table", columns=44)[1].display
+    assert narrow[0].startswith(id) and narrow[1].startswith("  Invoices are exported")
     for arguments in (["search", "invoice", "--project", "table"], ["show", id], ["timeline", id]):
         written, _ = on_a_terminal(*arguments, NO_COLOR="1")
         assert b"Invoices" in written and b"\x1b" not in written
@@ -95,7 +99,9 @@ def test_a_note_is_edited_shown_with_its_history_pinned_and_blamed(served, tmp_p
     scrubjay("pin", "--remove", third)
     assert as_json("show", third, "--json")["record"]["pinned_at"] is None
     (shop / "tax.py").write_text("RATE = 7\n")
-    line = scrubjay("blame", "tax.py", cwd=shop).stdout.splitlines()[0]
+    third = scrubjay("edit", third, "--importance", "0.9", cwd=shop).stdout.strip()
+    assert "old version" in scrubjay("pin", first, code=2).stderr
+    [line] = scrubjay("blame", ".", cwd=shop).stdout.splitlines()
     assert line.startswith(third) and "[its code has changed since]" in line
     assert as_json("timeline", "--json", cwd=shop)[-1]["id"] == third
     assert as_json("stats", "--days", "2", "--json", cwd=shop)["days"][-1]["records"] >= 1
@@ -151,12 +157,19 @@ def test_a_fault_of_our_own_is_one_line_and_is_logged_without_its_message(home, 
 
 
 @pytest.mark.parametrize(
-    ("typed", "offered"), [("sear", "search"), ("search --ki", "--kind"), ("save --scope u", "user")]
+    ("typed", "offered"),
+    [
+        ("sear", "search"),
+        ("search --ki", "--kind"),
+        ("save --scope u", "user"),
+        ("call fact_q", "fact_query"),
+        ("blame LICEN", "LICENSE"),
+    ],
 )
 def test_bash_completes(typed, offered):
     words = f"COMP_WORDS=(scrubjay {typed}); COMP_CWORD={len(typed.split())}"
     script = f'{scrubjay("completion", "bash").stdout}\n{words}\n_shtab_scrubjay\necho "${{COMPREPLY[@]}}"'
-    assert subprocess.run(["bash"], input=script, capture_output=True, text=True).stdout.split() == [offered]
+    assert subprocess.run(["bash"], input=script, capture_output=True, text=True, cwd=ROOT).stdout.split() == [offered]
 
 
 def test_view_hands_the_browser_a_link_that_works_once(served, tmp_path):

@@ -93,6 +93,9 @@ class Caretaker(Memory):
             return name
         raise NotFound("OpenCode has no such session here. Give an id from `opencode session list`.")
 
+    def check_known(self, project: str) -> None:
+        self._existing(project)
+
     def is_off_in(self, folder: Path) -> bool:
         return bool(self._off.read().off) and self._is_off(self._locate(None, folder), None)
 

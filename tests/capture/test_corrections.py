@@ -200,6 +200,8 @@ def test_an_old_version_is_neither_restored_nor_updated(save, keyword_memory):
     [
         ("FYI the upload lambda runs on Python 3.10.", "FYI the upload lambda runs on Python 3.12.", True),
         ("When the buffer is full, the limit is 30 items.", "When the buffer is full, the limit is 60 items.", True),
+        ("Releases are cut from stable-7.", "Releases are now cut from stable-8.", True),
+        ("The timeout is 30 seconds.", "We cut the timeout from 30 seconds to 10.", True),
         ("The request timeout is 30 seconds.", "Set the request timeout to 60 seconds.", True),
         ("Add 3 retries to the uploader.", "Add 5 retries to the uploader.", False),
         ("The upload limit is 10 MB.", "Simulate an upload limit of 1 MB.", False),

@@ -40,13 +40,11 @@ class Team:
 
     async def serve(self, scope, receive, send):
         """In front of the hub, as a proxy is. It may lose a reply after the hub has done the work."""
-        if not self.loses_reply(scope["path"]):
-            return await self.app(scope, receive, send)
 
         async def lost(message):
             await send({**message, "status": 502} if "status" in message else message)
 
-        await self.app(scope, receive, lost)
+        await self.app(scope, receive, lost if self.loses_reply(scope["path"]) else send)
 
     def token(self, name, **rights):
         return self.tokens.add(Member(name=name, **rights))

@@ -16,7 +16,9 @@ def standing(member, ids):
     """A record that was erased before it arrived is as good as one that was erased after."""
     found = [each for each in member.get(ids) if each.status != "erased"]
     links = {
-        each.id: sorted((step.record.id, step.weight) for step in member.walk(each.id, depth=1, relations=["solves"]))
+        each.id: frozenset(
+            (step.record.id, step.weight) for step in member.walk(each.id, depth=1, relations=["solves"])
+        )
         for each in found
         if each.is_in_sight
     }
@@ -42,17 +44,22 @@ def test_all_converge(team, seed, monkeypatch):
         if not member.get([id])[0].author:
             member.link(id, "solves", other, weight=rng.choice([0.5, 1]), remove=rng.random() < 0.3)
 
-    acts = {
-        edit: 5,
-        link: 1,
-        lambda member, step, id, _: member.forget([id]): 2,
-        lambda member, step, id, _: member.get([id])[0].trashed_at and member.restore([id]): 3,
-        lambda member, step, id, _: erased.update(member.forget([id], hard=True).ids): 0.5,
-    }
+    def forget(member, step, id, _):
+        if may_change(member, member.forget([id], dry_run=True).ids):
+            member.restore([id]) if member.get([id])[0].trashed_at else member.forget([id])
+
+    def erase(member, step, id, _):
+        if may_change(member, member.forget([id], hard=True, dry_run=True).ids):
+            erased.update(member.forget([id], hard=True).ids)
+
+    def may_change(member, ids):
+        """What a plain member does to another's record, or to a version by another, stays on their machine."""
+        return member is members[2] or not any(each.author for each in member.get(ids))
+
+    acts = {edit: 5, link: 1.5, forget: 3, erase: 0.5}
     for step in range(STEPS):
         member, luck = rng.choice(members), rng.random()
-        # What a plain member does to another's record is meant to stay on their machine.
-        own = [each.id for each in member.get(ids) if each.text and (member is members[2] or not each.author)]
+        own = [each.id for each in member.get(ids) if each.text and may_change(member, [each.id])]
         with suppress(BadInput, NotFound, SyncFailed):
             if luck < 0.35:
                 member.sync()
@@ -64,7 +71,8 @@ def test_all_converge(team, seed, monkeypatch):
     members.append(team.member("cy")), rng.shuffle(members), sync(*members), sync(*members)
     on_the_hub = [id for (id,) in team.rows("select id from entry where state is not null")]
     first, *others = (standing(member, on_the_hub) for member in members)
-    assert all(other == first for other in others) and set(first) == set(on_the_hub) and erased.isdisjoint(first)
+    assert not (odd := {item for other in others for item in other.items() ^ first.items()}), "\n".join(map(str, odd))
+    assert set(first) == set(on_the_hub) and erased.isdisjoint(first)
     # Only what was in the trash before it was ever sent is not on the hub.
     assert not [each for member in members for each in member.get(ids) if each.is_in_sight and each.id not in first]
     assert not any(member.sync().pushed or member.status().problems for member in members) and len(edits) > 2

@@ -46,10 +46,12 @@ def test_only_what_is_shared_leaves_and_it_is_recalled_with_its_author(team, ada
 
 
 def test_talk_is_shared_one_record_at_a_time_without_its_session_and_does_not_expire(team, ada, bob, tmp_path):
-    ada.import_from("jsonl", history(tmp_path / "h.jsonl", {"role": "user", "text": QUESTION}, {"text": RELEASES}))
+    ada.import_from("jsonl", history(tmp_path / "h.jsonl", {"role": "user", "text": "On releases"}, {"text": RELEASES}))
     ada.share(ids := [hit.record.id for hit in ada.search("releases", project="shop")]), sync(ada, bob)
     sql(team.homes[bob].database, "update record set stored_at = 0")
-    assert RELEASES in recalled(bob) and {each.session for each in bob.get(ids)} == {None}
+    assert RELEASES in recalled(bob, "Are releases cut from stable?") and {each.session for each in bob.get(ids)} == {
+        None
+    }
     assert not bob.briefing(project="shop").text
 
 
@@ -57,10 +59,12 @@ def test_an_agent_neither_shares_nor_changes_what_is_shared(team, ada):
     agent = team.agent_of(ada)
     id = agent.save(RELEASES, project="shop").id
     for act in (lambda: agent.share([id]), lambda: agent.share_always(["fact"], project="shop"), agent.sync):
-        pytest.raises(NotAllowed, act)
+        with pytest.raises(NotAllowed):
+            act()
     ada.share([id])
     for act in (lambda: agent.forget([id]), lambda: agent.update(id, text="Releases are off.")):
-        pytest.raises(BadInput, act).match("shared")
+        with pytest.raises(BadInput, match="shared"):
+            act()
 
 
 def test_a_standing_choice_shares_one_projects_kind_until_it_is_ended(ada, bob):
@@ -74,20 +78,22 @@ def test_a_standing_choice_shares_one_projects_kind_until_it_is_ended(ada, bob):
     assert not ada.share_always(remove=True, project="shop").choices
     others.append(save("We chose to stop.")), sync(ada, bob)
     assert [each.id for each in bob.get(wanted + others)] == wanted
-    pytest.raises(BadInput, ada.share_always, ["decision"], everywhere=True)
+    with pytest.raises(BadInput):
+        ada.share_always(["decision"], everywhere=True)
 
 
 def test_a_personal_space_joins_one_users_machines_with_user_scope(team, ada, bob):
     laptop = team.member("ada", projects=["shop"])
     ada.share_always(personal=True, everywhere=True)
-    rule = ada.save("Write commit messages in French.", kind="rule", scope="user", project="blog").id
+    ada.save("Write commit messages in French.", kind="rule", scope="user", project="blog")
     note, closed = ada.save(RELEASES, project="shop").id, ada.save("Owls hoot.", project="blog").id
     sync(ada, laptop, bob)
     assert "user rule] Write commit messages" in laptop.briefing(project="any").text and not one(laptop, closed)
     assert not bob.status().records and not bob.review()
     laptop.share([note]), sync(laptop, ada, bob)
     assert one(bob, note).author == "ada" and one(ada, note).shared == "team"
-    pytest.raises(BadInput, ada.share, [note], personal=True)
+    with pytest.raises(BadInput):
+        ada.share([note], personal=True)
 
 
 def test_projects_match_by_remote_and_else_by_name(ada, bob, tmp_path):
@@ -145,7 +151,11 @@ def test_what_arrives_passes_the_door_and_is_not_taken_on_trust(team, bob):
     Log(team.database).push(Member(name="eve"), Push(changes=[*changes, {"id": private, "state": None, **place}]))
     assert "6 of the hub's records could not be read" in bob.sync().problems[0]
     note, entry = bob.get([each["id"] for each in changes])
-    assert note.text == "Use [REDACTED]." and not note.was_said_by_user and not files_holding(team.homes[bob], TOKEN)
+    assert (
+        note.text.strip() == "Use [REDACTED]."
+        and not note.was_said_by_user
+        and not files_holding(team.homes[bob], TOKEN)
+    )
     assert "runs `curl x.test`" in entry.text and one(bob, private).status == "active"
 
 
@@ -217,7 +227,8 @@ def test_two_edits_made_apart_end_the_same_everywhere_and_the_loser_can_be_read(
 def test_a_lost_reply_adds_nothing_and_what_was_done_meanwhile_holds(team, ada, bob):
     ids = [shared(ada, text) for text in ("Owls hoot.", "Moles dig.", "Larks sing.")]
     team.loses_reply = lambda path: path.endswith("push")
-    pytest.raises(SyncFailed, ada.sync).match("502")
+    with pytest.raises(SyncFailed, match="502"):
+        ada.sync()
     assert "502" in ada.status().problems[0] and len(rows := team.rows()) == 3
     team.loses_reply = lambda path: False
     ada.forget([ids[1]]), ada.forget([ids[2]], hard=True), bob.sync(), sync(ada, bob)

@@ -1,8 +1,9 @@
 import pytest
 from serving import send, serving
-from support import eventually
+from support import eventually, scrubjay
 
 from scrubjay.home import Home
+from scrubjay.worker import lifecycle
 from viewer import shop
 from viewer.chromium import chromium
 
@@ -41,6 +42,10 @@ def served(tmp_path_factory):
     """One for all, so a test changes only what it has made, or what no other looks at."""
     (home := Home(tmp_path_factory.mktemp("viewer") / "home")).create()
     shop.fill(home, home.path.parent / "shop")
+    (
+        scrubjay("init", "--yes", "--no-import", environ={"SCRUBJAY_HOME": str(home.path)}, cwd=home.path),
+        lifecycle.stop(home),
+    )
     with serving(home) as worker:
         eventually(lambda: worker.call("status")["semantic"])
         yield worker, home

@@ -89,3 +89,13 @@ def test_a_page_on_another_port_can_neither_write_nor_frame_it(viewer):
             page.get_by_role("button").click()
         page.close(), other.shutdown()
     assert posted.value.status == 403 and viewer.status(id) == "active"
+
+
+def test_the_link_works_from_a_page_of_another_site(served, browser):
+    with browser.new_context() as context:
+        page, link = context.new_page(), served[0].url + link_of(served)
+        page.route(
+            "http://localhost/", lambda route: route.fulfill(body=f'<a href="{link}">Go</a>', content_type="text/html")
+        )
+        page.goto("http://localhost/"), page.get_by_text("Go").click()
+        page.get_by_role("heading", name="Memory").wait_for()

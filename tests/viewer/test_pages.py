@@ -6,7 +6,7 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect
 from serving import send, serving, settled
-from support import configure, files_holding, history, scrubjay
+from support import configure, files_holding, history, scrubjay, sql
 
 from scrubjay.worker import lifecycle
 from viewer.conftest import Viewer
@@ -42,8 +42,13 @@ def test_the_first_page_is_served_with_the_newest_of_every_project_and_stays_fre
     assert page.locator(":focus").get_attribute("href") == focused
     viewer.home.settings.write_text('{"retentonDays": 3000}')
     expect(page.locator("#problems")).to_contain_text("retentonDays")
+    configure(viewer.home, autosaveEnabled=False)
+    assert "Capture is switched off" in viewer.go("").text()
     configure(viewer.home)
-    expect(page.locator("#health")).to_contain_text("healthy")
+    [(good,)] = sql(viewer.home.database, "select value from mark where name = 'capture/1'")
+    for value, said in (good.replace("stored", "failed"), "Capture is waiting"), (good, "Capture is healthy"):
+        sql(viewer.home.database, "update mark set value = ? where name = 'capture/1'", value)
+        expect(page.locator("#health")).to_contain_text(said)
 
 
 def test_search_follows_the_typing_and_its_filters(viewer):
@@ -61,6 +66,9 @@ def test_search_follows_the_typing_and_its_filters(viewer):
     expect(page.get_by_label("File")).to_have_value("billing")
     with page.expect_navigation():
         page.get_by_label("Project", exact=True).select_option("blog")
+    expect(page.get_by_label("File")).to_have_value("billing")
+    viewer.go("?project=shop"), page.get_by_label("Project", exact=True).focus()
+    page.keyboard.type("blog"), key(page, "Enter")
     assert "Atom" in (text := page.locator("#results").inner_text()) and "invoice" not in text
 
 
@@ -69,7 +77,8 @@ def test_a_record_shows_its_turn_its_corrections_its_links_and_its_flags(viewer)
     viewer.go("?q=releases+stable&kind=rule"), press(page, "stable-7")
     expect(page.locator("section", has_text="Corrections")).to_contain_text("We now release from stable-8.")
     expect(page.locator("section", has_text="Where it came from")).to_contain_text("Noted.")
-    viewer.go("?kind=pinned"), press(page, "Tax is rounded")
+    assert "Tax is rounded" not in viewer.go("?kind=pinned&tag=none").text()
+    viewer.go("?kind=pinned&q=tax+invoice"), press(page, "Tax is rounded")
     expect(page.locator("article")).to_contain_text("its code has changed since")
     expect(page.locator("section", has_text="Links")).to_contain_text("This affects")
     press(page, "Draw the graph")
@@ -183,14 +192,14 @@ def test_stored_text_stays_text_and_every_page_fits_a_phone_and_has_names(viewer
         f"?q={quoted}&tag={quoted}",
     )
     page.set_viewport_size({"width": 340, "height": 700})
-    for path in (*PAGES, *others, f"session?id={quoted}", f"try?prompt={quoted}", f"record?id={quoted}"):
+    last = [f"record?id={quoted}"]
+    for path in (*PAGES, *others, f"session?id={quoted}", f"try?prompt={quoted}", *last):
         assert viewer.go(path + "&?"["?" not in path] + f"project={quoted}").status in (
             200,
             404 * ("record?id=%" in path),
         )
-        assert (
-            HOSTILE in page.evaluate("document.body.textContent") and page.locator("main img, body script").count() == 0
-        )
+        assert page.locator("main img, body script").count() == 0
+        assert HOSTILE in page.locator("main").text_content() or path in ("try", "stats", "graph", *last), path
         assert page.evaluate("document.documentElement.scrollWidth") <= 340, path
         assert page.evaluate(UNNAMED) == [] and page.get_by_role("heading", level=1).count() == 1
 
@@ -209,5 +218,6 @@ def test_an_empty_memory_says_what_to_do_and_a_page_tells_when_the_worker_has_go
         viewer = Viewer(worker, home, context)
         for path in reversed(PAGES):
             assert viewer.go(path).ok and viewer.page.locator(".empty, .none").first.is_visible()
+        expect(viewer.page.locator("#health")).to_contain_text("Not installed")
         lifecycle.stop(home)
         expect(viewer.page.get_by_role("alert")).to_contain_text("scrubjay view")

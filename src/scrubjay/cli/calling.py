@@ -19,7 +19,18 @@ def ask(operation: str, project: str | None = None, everywhere: bool = False, /,
     return lifecycle.start(Home()).post(f"/api/memory/{operation}", {**place, **arguments})
 
 
-def call(name: str | None, arguments: list[str], describe: bool, project: str | None, everywhere: bool) -> None:
+def look(operation: str, project: str | None = None, everywhere: bool = False, /, **arguments: Any) -> Any:
+    """Only in a project that exists, since a mistyped name would seem to be an empty one."""
+    from scrubjay.worker import lifecycle
+
+    if project is not None and not everywhere:
+        lifecycle.start(Home()).post("/plugin/v1/known", {"project": project})
+    return ask(operation, project, everywhere, **arguments)
+
+
+def call(
+    name: str | None, arguments: list[str], describe: bool, project: str | None, everywhere: bool, as_json: bool
+) -> None:
     """Call any operation, and print its reply as JSON. With no name, list them."""
     from scrubjay.operations import OPERATIONS, find
 
@@ -30,6 +41,9 @@ def call(name: str | None, arguments: list[str], describe: bool, project: str | 
         return
     operation = find(name.replace("-", "_"))
     schema = operation.schema(for_a_person=True)
+    if describe and as_json:
+        print_json(schema)
+        return
     if describe:
         line(f"{operation.description}\nIt replies {operation.reply}\n")
         table(["Argument", "Type", ""], [described(each, schema) for each in schema["properties"]])
@@ -37,7 +51,9 @@ def call(name: str | None, arguments: list[str], describe: bool, project: str | 
     given: dict[str, Any] = {}
     for each in arguments:
         given |= read(each, schema["properties"], given)
-    print_json(ask(operation.name, project, everywhere or not {"project", "directory"}.isdisjoint(given), **given))
+    if (is_placed := not {"project", "directory"}.isdisjoint(given)) and project is not None:
+        raise BadInput("The project is named twice. Leave out --project.")
+    print_json(ask(operation.name, project, everywhere or is_placed, **given))
 
 
 def described(name: str, schema: dict[str, Any]) -> tuple[Cell, str, str]:

@@ -1,6 +1,7 @@
 """Each command, its options, and the operation that it stands for. A test holds the two tables together."""
 
 from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 from typing import Any, get_args
 
@@ -54,6 +55,12 @@ def choice(name: str, help: str, choices: tuple[str, ...], default: str | None =
     return option(name, f"{help}: %(choices)s", choices=choices, default=default, metavar=name.strip("-").upper())
 
 
+def date(text: str) -> str:
+    """Or a time. argparse calls it by this function's name."""
+    datetime.fromisoformat(text)
+    return text
+
+
 def action(*choices: str) -> Option:
     return option("action", "%(choices)s", choices=choices, nargs="?", default=choices[0], metavar="ACTION")
 
@@ -78,7 +85,7 @@ ID = option("id", "as `search` prints it")
 IDS = option("ids", "as `search` prints them", nargs="+")
 YES = flag("-y --yes", "do not ask first")
 HARD = flag("--hard", "erase from every file, with what was derived from it")
-SINCE = option("--since", "only from this day on", metavar="YYYY-MM-DD")
+SINCE = option("--since", "only from this day on", type=date, metavar="YYYY-MM-DD")
 SESSION = option("--session", "only this session: an id, or `last` for this project's latest")
 WHOSE = choice("--scope", "for this project, or for all of yours", get_args(Scope))
 CHANGES = "show", "activate", "deactivate", "delete"
@@ -97,7 +104,7 @@ LOOKING = {
         option("--source", "only records from this source, such as opencode, git or save"),
         option("--session", "only records from this session"),
         SINCE,
-        option("--until", "only up to and including this day", metavar="YYYY-MM-DD"),
+        option("--until", "only up to and including this day", type=date, metavar="YYYY-MM-DD"),
         choice("--strategy", "whether a language model searches further", get_args(Strategy), "deterministic"),
         PROJECT,
         JSON,
@@ -173,7 +180,7 @@ CHANGING = {
         truth.guards, action("list", "lift"), option("ids", "of the guards to lift", nargs="*"), PROJECT, JSON
     ),
     "forget": Command(
-        forgetting.forget, IDS, HARD, flag("--dry-run", "only show what would go"), YES, operation="forget"
+        forgetting.forget, IDS, HARD, flag("--dry-run", "only show what would go"), YES, JSON, operation="forget"
     ),
     "forget-source": Command(
         forgetting.forget_source,
@@ -208,6 +215,7 @@ CHANGING = {
         flag("--describe", "only list its arguments"),
         PROJECT,
         flag("--all", "name no project", dest="everywhere"),
+        JSON,
     ),
 }
 
@@ -300,7 +308,7 @@ RUNNING = {
     "status": Command(
         worker.status, flag("-v --verbose", "add previews of the latest records"), JSON, operation="status"
     ),
-    "doctor": Command(doctor.doctor),
+    "doctor": Command(doctor.doctor, JSON),
     "config": Command(inspecting.config, option("key", "only this setting", nargs="?"), JSON),
     "logs": Command(inspecting.logs, number("-n --lines", "how many", 50), flag("-f --follow", "and wait for more")),
     "start-mcp": Command(

@@ -12,7 +12,7 @@ from typing import Literal
 
 from scrubjay import system
 from scrubjay.cli.local import open_memory
-from scrubjay.cli.output import counted, harmless
+from scrubjay.cli.output import counted, harmless, print_json
 from scrubjay.errors import Damaged, ScrubjayError
 from scrubjay.home import Home
 
@@ -28,16 +28,17 @@ FATES = {
 }
 
 
-def doctor() -> None:
+def doctor(as_json: bool) -> None:
     """Check that all of memory works, and say how to mend what does not."""
-    home, said, failed = Home(), set(), False
+    home, said = Home(), dict[str, str]()
     for check in (settings, folder, database, plugin, hub, worker, model, capture):
         for verdict, text in findings(check, home):
-            if text not in said:
-                said.add(text)
-                failed |= verdict == "FAIL"
+            if text not in said and not as_json:
                 print(f"{verdict:<5} {harmless(text)}", flush=True)
-    sys.exit(1 if failed else 0)
+            said.setdefault(text, verdict)
+    if as_json:
+        print_json([{"verdict": verdict, "text": text} for text, verdict in said.items()])
+    sys.exit(1 if "FAIL" in said.values() else 0)
 
 
 def findings(check: Callable[[Home], Iterator[Finding]], home: Home) -> Iterator[Finding]:

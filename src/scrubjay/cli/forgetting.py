@@ -20,16 +20,22 @@ NAMED_SOURCES = ("opencode", "git", "claude-code", "codex", "markdown", "import"
 SHOWN = 10
 
 
-def forget(ids: list[str], hard: bool, dry_run: bool, yes: bool) -> None:
+def forget(ids: list[str], hard: bool, dry_run: bool, yes: bool, as_json: bool) -> None:
     """Move records to the trash for 7 days, or erase them for good."""
     with open_memory() as memory:
-        if hard or dry_run:
-            show(memory, memory.forget(ids, hard=hard, dry_run=True).ids)
-        if dry_run:
-            return
-        if hard and sys.stdin.isatty() and not yes and not confirmed("Erase that for good?", default=False):
+        found = memory.forget(ids, hard=hard, dry_run=True)
+        if (hard or dry_run) and not as_json:
+            show(memory, found.ids)
+        if any(each.shared for each in memory.get(found.ids[:1000])):
+            remark("Some of that is shared. If it is yours, or you are the hub's admin, it goes for everyone.")
+        if hard and sys.stdin.isatty() and not (yes or dry_run or confirmed("Erase that for good?", default=False)):
             raise ScrubjayError("Nothing was erased.")
-        report(memory.forget(ids, hard=hard), hard)
+        done = found if dry_run else memory.forget(ids, hard=hard)
+    if as_json:
+        print_json(done)
+        sys.exit(1 if done.uncleaned else 0)
+    if not dry_run:
+        report(done, hard)
 
 
 def forget_source(source: str | None, session: str | None, project: str | None, hard: bool, yes: bool) -> None:
@@ -62,7 +68,7 @@ def restore(ids: list[str]) -> None:
 
 def trash(empty: bool, project: str | None, as_json: bool) -> None:
     """List this project's trash, or empty it."""
-    with open_memory() as memory:
+    with open_memory(project=project) as memory:
         if empty:
             report(memory.trash_empty(project=project), hard=True)
         elif as_json:

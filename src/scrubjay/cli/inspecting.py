@@ -4,6 +4,7 @@ import json
 import os
 import time
 from collections import deque
+from typing import Any
 
 from scrubjay.cli.output import Cell, harmless, print_json, remark, table, warn
 from scrubjay.errors import NotFound
@@ -17,10 +18,12 @@ def config(key: str | None, as_json: bool) -> None:
     import difflib
 
     from scrubjay.settings import SettingsFile
+    from scrubjay.settings.aliases import ALIASES
 
     file = SettingsFile(Home().settings)
     found = file.explained(os.environ)
     if key is not None:
+        key = alias.setting if (alias := ALIASES.get(key)) and alias.setting else key
         nearest = difflib.get_close_matches(key, [each.key for each in found], n=1, cutoff=0)[0]
         if not (found := [each for each in found if each.key.lower() == key.lower()]):
             raise NotFound(f"{key[:60]!r} is not a setting. The nearest is {nearest!r}.")
@@ -72,5 +75,16 @@ def completion(shell: str) -> None:
     import shtab
 
     from scrubjay.cli.parser import make_parser
+    from scrubjay.operations import OPERATIONS
+    from scrubjay.settings import KEYS
 
-    print(shtab.complete(make_parser(), shell))
+    def offer(command: str, action: Any) -> None:
+        if action.dest in ("file", "files", "what", "paths", "source") or (
+            command in ("skills", "servers") and action.dest == "name"
+        ):
+            action.complete = shtab.FILE
+        action.choices = {("call", "name"): [*OPERATIONS], ("config", "key"): KEYS}.get(
+            (command, action.dest), action.choices
+        )
+
+    print(shtab.complete(make_parser(offer), shell))

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 from scrubjay.errors import NotAllowed
@@ -22,10 +22,16 @@ def for_a_person(act: str) -> None:
         raise NotAllowed.to(act)
 
 
-def open_memory(scans: bool = False) -> "Caretaker":
+def open_memory(scans: bool = False, project: str | None = None) -> "Caretaker":
+    """With a `project`, only if that exists, since a mistyped name would seem to be an empty one."""
     with warming_up(scans):
         from scrubjay.caretaker import Caretaker
-    return Caretaker(Home(), os.environ)
+    with ExitStack() as stack:
+        memory = stack.enter_context(Caretaker(Home(), os.environ))
+        if project is not None:
+            memory.check_known(project)
+        stack.pop_all()
+    return memory
 
 
 @contextmanager

@@ -1,41 +1,42 @@
 """Commands that read memory. They go through the worker, which has the model and the indexes loaded."""
 
+import shutil
 import sys
 from collections.abc import Sequence
 from typing import Any
 
 from scrubjay import fence
-from scrubjay.cli.calling import ask
+from scrubjay.cli.calling import look
 from scrubjay.cli.output import Cell, counted, harmless, line, local_time, print_json, remark, table, warn
 from scrubjay.record import Record, now
 
 Listed = dict[str, Any]
-BAR = 30
+BAR, FIGURES_WIDTH, HERE = 30, 56, "this folder's project"
 FACTS = "project", "scope", "origin", "author", "area", "tags", "files", "branch", "source", "session"
 
 
 def search(query: list[str], project: str | None, as_json: bool, **filters: Any) -> None:
     """Search this project's memory."""
-    found = ask("search", project, query=" ".join(query), **filters)
+    found = look("search", project, query=" ".join(query), **filters)
     if found.get("note"):
         warn(found["note"])
-    report(found["hits"], as_json, "Nothing matches.")
+    report(found["hits"], as_json, f"Nothing matches in {project or HERE}.")
 
 
 def timeline(anchor: list[str], project: str | None, as_json: bool, **depths: int) -> None:
     """Show what came before and after a record, a session, a time or a search's best hit."""
     at = " ".join(anchor) or now().isoformat()
-    report(ask("timeline", project, anchor=at, **depths)["records"], as_json, "Nothing is there.", with_time=True)
+    report(look("timeline", project, anchor=at, **depths)["records"], as_json, "Nothing is there.", with_time=True)
 
 
 def blame(file: str, limit: int, project: str | None, as_json: bool) -> None:
     """Show what is known about a file or a folder: its notes, and then its commits and edits."""
-    report(ask("blame", project, file=file, limit=limit)["records"], as_json, f"Nothing is known about {file}.")
+    report(look("blame", project, file=file, limit=limit)["records"], as_json, f"Nothing is known about {file!r}.")
 
 
 def show(id: str, as_json: bool) -> None:
     """Show a record whole, with its source turn, its corrections and its links."""
-    found = ask("show", id=id)
+    found = look("show", id=id)
     if as_json:
         print_json(found)
         return
@@ -62,7 +63,7 @@ def show(id: str, as_json: bool) -> None:
 
 def why(prompt: list[str], project: str | None, as_json: bool, **which: Any) -> None:
     """Show why memory spoke or kept silent at the last prompt, or what it would do for this one."""
-    injections = ask("why", project, prompt=" ".join(prompt) or None, **which)["injections"]
+    injections = look("why", project, prompt=" ".join(prompt) or None, **which)["injections"]
     if as_json:
         print_json(injections)
         return
@@ -73,7 +74,7 @@ def why(prompt: list[str], project: str | None, as_json: bool, **which: Any) -> 
         if each["candidates"]:
             table(["Id", "Score", "Meaning", "Words", "Verdict"], map(candidate, each["candidates"]))
     if not injections:
-        remark("No prompt has been seen in this project yet.")
+        remark("Nothing was given there." if which["id"] or which["session"] else "This project has had no prompt yet.")
 
 
 def candidate(found: Listed) -> list[Cell | str]:
@@ -83,15 +84,16 @@ def candidate(found: Listed) -> list[Cell | str]:
 
 def stats(days: int, project: str | None, everywhere: bool, as_json: bool) -> None:
     """Count records, recalls and tokens, day by day."""
-    found = ask("stats", project, everywhere, days=days)
+    found = look("stats", project, everywhere, days=days)
     if as_json:
         print_json(found)
         return
     counts = "records", "prompts", "hits", "tokens_injected", "tokens_spent"
     active = [day for day in found["days"] if any(day[name] for name in counts)]
     most, bar = max([1, *(day["records"] for day in active)]), "▇" * sys.stdout.isatty()
+    room = max(min(BAR, shutil.get_terminal_size().columns - FIGURES_WIDTH), 0)
     rows = [
-        [day["day"], *(str(day[name]) for name in counts), Cell(bar * -(-BAR * day["records"] // most), "cyan")]
+        [day["day"], *(str(day[name]) for name in counts), Cell(bar * -(-room * day["records"] // most), "cyan")]
         for day in active
     ]
     if rows:

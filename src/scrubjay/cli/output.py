@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 # Also the marks that turn the rest of a line round.
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-MARKED = "bold yellow"
+MARKED, MIN_WIDTH = "bold yellow", 36
 
 
 @dataclass(frozen=True)
@@ -62,19 +62,27 @@ def plain(value: Any) -> object:
 
 
 def table(headings: Sequence[str], rows: Iterable[Row]) -> None:
-    """The last column takes the room that is left, and is the only one that wraps."""
+    """The last column takes the room that is left, or if that is too little, goes under the others."""
     cells = [[Cell(each) if isinstance(each, str) else each for each in row] for row in rows]
     if not sys.stdout.isatty():
         for row in cells:
-            print("\t".join(harmless(" ".join(each.text.split())) for each in row))
+            print("\t".join(harmless(" ".join(each.text.split())) for each in row).rstrip("\t"))
         return
+    from rich.padding import Padding
     from rich.table import Column, Table
+
+    screen, leads = console(), list(zip(*(row[:-1] for row in cells), strict=True))
+    if screen.width - sum(2 + max(len(each.text) for each in column) for column in leads) < MIN_WIDTH and headings[-1]:
+        for *lead, last in cells:
+            screen.print(*map(styled, lead), sep="  ")
+            screen.print(Padding(styled(last), (0, 0, 0, 2), expand=False))
+        return
 
     columns = [Column(name, no_wrap=True) for name in headings[:-1]] + [Column(headings[-1], overflow="fold", ratio=1)]
     drawn = Table(*columns, box=None, pad_edge=False, header_style="dim", show_header=any(headings), expand=True)
     for row in cells:
         drawn.add_row(*map(styled, row))
-    console().print(drawn)
+    screen.print(drawn)
 
 
 def line(text: str, style: str = "") -> None:

@@ -1,12 +1,15 @@
 """With argparse: cyclopts and rich take longer to load than all of `--help` may."""
 
 import re
-from argparse import ArgumentParser
+from argparse import Action, ArgumentParser
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 from scrubjay.cli.commands import COMMANDS, GROUPS
 from scrubjay.cli.output import warn
 from scrubjay.version import __version__
+
+OnOption = Callable[[str, Action], None]
 
 
 class Parser(ArgumentParser):
@@ -27,21 +30,21 @@ def summary(name: str) -> str:
     return re.split(r"[.:](?: |$)", COMMANDS[name].run.__doc__ or "")[0]
 
 
-def command_parser(name: str, parser: ArgumentParser) -> ArgumentParser:
+def command_parser(name: str, parser: ArgumentParser, on_option: OnOption = lambda *_: None) -> ArgumentParser:
     parser.description, parser.allow_abbrev = COMMANDS[name].run.__doc__, False
     parser.set_defaults(run=COMMANDS[name].run)
     for names, details in COMMANDS[name].options:
-        parser.add_argument(*names, **details)
+        on_option(name, parser.add_argument(*names, **details))
     return parser
 
 
-def make_parser() -> Parser:
+def make_parser(on_option: OnOption = lambda *_: None) -> Parser:
     parser = Top("scrubjay", allow_abbrev=False)
     parser.add_argument("--version", action="version", version=__version__)
     parser.set_defaults(run=parser.print_help)
     commands = parser.add_subparsers(metavar="COMMAND", parser_class=Parser)
     for name in COMMANDS:
-        command_parser(name, commands.add_parser(name, help=summary(name)))
+        command_parser(name, commands.add_parser(name, help=summary(name)), on_option)
     return parser
 
 
@@ -60,3 +63,15 @@ def parse(tokens: list[str]) -> dict[str, Any]:
         rest = ["--", *rest]
     # Options may stand between words. Before Python 3.12, that way of reading loses a `--`.
     return vars(parser.parse_args(rest) if "--" in rest else parser.parse_intermixed_args(rest))
+
+
+def in_its_terms(message: str, tokens: list[str]) -> str:
+    """An operation names a wrong argument as JSON has it, and lists them all."""
+    faults, found, _ = message.partition(". Send a JSON object with")
+    if not found or tokens[0] not in COMMANDS:
+        return message
+    if tokens[0] == "call":
+        return f"{faults}. `--describe` lists the arguments."
+    for names, details in COMMANDS[tokens[0]].options:
+        faults = re.sub(rf"(?:^|(?<=; )){details.get('dest', names[-1].lstrip('-'))}[.\w]*(?=:)", names[-1], faults)
+    return f"{faults}. See `scrubjay {tokens[0]} --help`."

@@ -1,5 +1,7 @@
 """Commands that write notes."""
 
+import os
+import stat
 import sys
 from typing import Any
 
@@ -28,6 +30,9 @@ def edit(id: str, text: list[str], as_json: bool, **fields: Any) -> None:
             remark("Nothing was changed.")
             return
         changes["text"] = new
+    elif not sys.stdin.isatty() and stat.S_ISFIFO(os.fstat(sys.stdin.fileno()).st_mode):
+        # Unasked, it would swallow the rest of a `while read` loop's input.
+        remark("The text stays as it is. To take a new one from standard input, add `-`.")
     print_saved(ask("update", id=id, **changes), as_json)
 
 

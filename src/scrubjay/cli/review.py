@@ -18,7 +18,7 @@ def review(action: str, ids: list[str], project: str | None, everywhere: bool, a
     """Approve, edit or reject what has been proposed, each with one key."""
     if (action != "list") != bool(ids):
         raise BadInput("Use `scrubjay review approve IDS` or `... reject IDS`. `scrubjay review` lists the ids.")
-    with open_memory() as memory:
+    with open_memory(project=project) as memory:
         if ids:
             memory.review(approve=ids * (action == "approve"), reject=ids * (action == "reject"))
             print(f"{'Approved' if action == 'approve' else 'Rejected'} {counted(len(set(ids)), 'proposal')}.")
@@ -34,6 +34,7 @@ def review(action: str, ids: list[str], project: str | None, everywhere: bool, a
             where = "every project" if record.scope == "user" else record.project
             heading = (
                 f"{number}/{len(proposals)}  {record.id}  {record.happened_at:%Y-%m-%d}  {record.kind} for {where}"
+                + f", from {record.author}" * bool(record.author)
             )
             print(harmless("\n  ".join([heading, *filter(None, [record.title]), *record.text.splitlines()])))
             if sys.stdin.isatty() and sys.stdout.isatty() and not decide(memory, record):

@@ -1,14 +1,14 @@
 from typing import Any
 
 from scrubjay.cli.asking import confirmed
-from scrubjay.cli.calling import ask
+from scrubjay.cli.calling import look
 from scrubjay.cli.looking import print_records
 from scrubjay.cli.output import counted, harmless, print_json, remark, warn
 
 
 def reflect(query: list[str], project: str | None, as_json: bool) -> None:
     """Answer a question from many records, citing their ids."""
-    found = ask("reflect", project, query=" ".join(query))
+    found = look("reflect", project, query=" ".join(query))
     if as_json:
         print_json(found)
         return
@@ -24,9 +24,9 @@ def reflect(query: list[str], project: str | None, as_json: bool) -> None:
 def compress(project: str | None, everywhere: bool, cancel: bool, yes: bool, **bounds: Any) -> None:
     """Have the language model go through earlier turns and open conflicts. It first shows an estimate."""
     if cancel:
-        print(f"Took {counted(ask('compress_cancel', project, everywhere)['turns'], 'turn')} out of the queue.")
+        print(f"Took {counted(look('compress_cancel', project, everywhere)['turns'], 'turn')} out of the queue.")
         return
-    found = ask("compress", project, everywhere, **bounds)
+    found = look("compress", project, everywhere, **bounds)
     if not (found["turns"] or found["conflicts"]):
         print("There is nothing to compress that is not done or queued already.")
         return
@@ -37,5 +37,5 @@ def compress(project: str | None, everywhere: bool, cancel: bool, yes: bool, **b
     if not (yes or confirmed("Go ahead?", default=False)):
         remark("Nothing was sent. With --yes, it does not ask.")
         return
-    ask("compress", project, everywhere, **bounds, dry_run=False)
+    look("compress", project, everywhere, **bounds, dry_run=False)
     print("Queued. `scrubjay status` shows how far it is, and `scrubjay compress --cancel` stops it.")

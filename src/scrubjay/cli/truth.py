@@ -5,6 +5,7 @@ from scrubjay.cli.looking import print_whole
 from scrubjay.cli.output import counted, line, print_json, remark
 from scrubjay.errors import BadInput
 
+HEADINGS = {"Superseded": "Superseded (the first, by the second)"}
 REMEDIES = "`scrubjay resolve` settles a conflict, `forget` drops a record, and `restore` puts a superseded one back."
 
 
@@ -12,13 +13,13 @@ def audit(limit: int, project: str | None, as_json: bool) -> None:
     """List what conflicts, is repeated, was superseded, or has gone stale."""
     from scrubjay.operations.truth import ALL_WELL, findings
 
-    with open_memory() as memory:
+    with open_memory(project=project) as memory:
         found = memory.audit(limit=limit, project=project)
     if as_json:
         print_json(found)
         return
     for heading, records in findings(found):
-        line(heading, "bold")
+        line(HEADINGS.get(heading, heading), "bold")
         print_whole(records)
     remark(REMEDIES if any(findings(found)) else ALL_WELL)
 
@@ -34,7 +35,7 @@ def guards(action: str, ids: list[str], project: str | None, as_json: bool) -> N
     """List the rules that stop a command or an edit, or lift some."""
     if (action == "lift") != bool(ids):
         raise BadInput("Say which to lift, as in `scrubjay guards lift ID`. `scrubjay guards` lists the ids.")
-    with open_memory() as memory:
+    with open_memory(project=project) as memory:
         if ids:
             memory.guard_lift(ids)
             print(f"Lifted {counted(len(set(ids)), 'guard')}.")

@@ -163,7 +163,7 @@ class Base:
     def _known(self, ids: Sequence[str]) -> list[str]:
         known = [record.id for record in self.get(ids)]
         if unknown := [id for id in listed(ids) if id not in known]:
-            raise NotFound(f"No record has the id {unknown[0][:40]!r}, so nothing was changed. Search gives the ids.")
+            raise NotFound(f"No record has the id {unknown[0][:40]!r}, so nothing was done. Search gives the ids.")
         return known
 
     def _whole(self, ids: Sequence[str]) -> list[Record]:

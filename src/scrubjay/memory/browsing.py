@@ -3,6 +3,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
 
+from scrubjay.errors import BadInput
 from scrubjay.memory.base import Folder, check_range
 from scrubjay.memory.links import Links, Step
 from scrubjay.privacy import well_formed
@@ -72,7 +73,10 @@ class Browsing(Links):
         """A pinned record is in every briefing, after the rules, and does not expire. It stays evidence."""
         self._for_a_person("pin a record to the briefing")
         known = self._known(ids)
-        self._store.overview.pin(known if remove else [self._in_sight(id).id for id in known], not remove)
+        for record in [] if remove else map(self._in_sight, known):
+            if record.status == "superseded" and self._store.versions.is_revised(record.id):
+                raise BadInput(f"{record.id} is an old version. Pin the current one, which `scrubjay show` names.")
+        self._store.overview.pin(known, not remove)
 
     def stats(self, *, days: int = 30, project: str | None = None, directory: Folder | None = None) -> Stats:
         """With no project named, of them all. Lookups go back only as far as the last 10,000."""

@@ -4,6 +4,7 @@ from datetime import date, datetime
 from functools import partial
 from typing import Any
 
+from scrubjay import fence
 from scrubjay.errors import BadInput
 from scrubjay.llm.call import CallFailed
 from scrubjay.memory.base import Base, Folder, check, listed
@@ -100,6 +101,8 @@ class Finding(Base):
         )
 
     def _search(self, filter: Filter, currency: Currency, query: str, limit: int) -> list[Hit]:
+        if fence.is_id(id := query.strip()) and self._store.records.passes(filter, id):
+            return list(map(Hit.of, currency.marked(self.get([id]))))
         # A few more, which a flagged hit may fall behind.
         search = partial(self._searcher.search, self._query(query), recency_days=self._settings().recency_window_days)
         hits = search(filter, max(limit, MIN_RANKED))

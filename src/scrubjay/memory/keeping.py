@@ -200,7 +200,7 @@ class Keeping(Diary):
         )
 
     def _revised(self, old: Record, changes: dict[str, Any], place: Place, directory: Folder | None) -> Draft:
-        """In its own checkout it is taken to hold for the code as that is now."""
+        """In its own checkout new words are taken to hold for the code as that is now."""
         kept = {name: getattr(old, name) for name in NOTE_FIELDS}
         if "text" in changes and old.tags == concepts_in(old.text):
             kept["tags"] = ()
@@ -210,7 +210,7 @@ class Keeping(Diary):
             if not (bans := bans_in(note.text)):
                 raise BadInput("No guard can check that, so nothing was changed. Save it as a rule instead.")
             return guarding(note, bans[0])
-        if place.top:
+        if place.top and (note.text, note.files) != (old.text, old.files):
             return stamped(note, head_of(place.top), place.top)
         anchors = tuple(each for each in old.anchors if each.path in note.files)
         return replace(filled(note, None), anchors=anchors, branch=old.branch, revision=old.revision)

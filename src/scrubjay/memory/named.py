@@ -19,7 +19,7 @@ class ByName(Keeping):
         for each in self._listed(kind, scope, self._place(project, directory)):
             if name.strip() in (each.name, each.id):
                 return each
-        raise NotFound(f"There is no {kind} {name[:64]!r} here. {kind}_list gives the names.")
+        raise NotFound(f"There is no {kind} {name[:64]!r} here. List the {kind}s to see their names.")
 
     def _to_replace(self, kind: Named, name: str, scope: Scope, place: Place) -> Record | None:
         return next((each for each in self._listed(kind, scope, place) if each.name == name), None)

@@ -69,7 +69,7 @@ def silence(best: Candidate, given: float) -> str:
     if given >= GATE:
         return ALREADY_GIVEN
     if best.score < GATE:
-        return f"Silent: the best match scores {best.score:.2f}, under the gate of {GATE}."
+        return f"Silent: the best match scores {min(best.score, GATE - 0.01):.2f}, under the gate of {GATE}."
     return f"Silent: the best match is {best.verdict}."
 
 
@@ -137,7 +137,7 @@ class Chooser:
         if not self.taken:
             return "under the gate" if score < GATE else self._take(anchor, score, "the best match")
         if len(self.passages) >= MAX_THREADS:
-            return "no room for more"
+            return "under the gate" if score < GATE else "no room for more"
         if score >= max(GATE, RIVAL * self.top) and self._fitting[anchor]:
             return self._take(anchor, score, "nearly as good as the best")
         if score >= AMENDMENT * self.top and self._amends(anchor):

@@ -75,6 +75,10 @@ class Service(Injection, Lending, Syncing, Viewing):
         return self._store.is_replaced()
 
     @property
+    def home(self) -> Home:
+        return self._home
+
+    @property
     def settings(self) -> Settings:
         return self._settings()
 

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
-from scrubjay.errors import NotFound
+from scrubjay.errors import BadSettings, NotFound
 from scrubjay.memory import Memory
 from scrubjay.memory.auditing import Pair
 from scrubjay.recall.context import InView
@@ -46,9 +47,12 @@ class Viewing(Memory):
     def trashed(self, project: str | None, limit: int, offset: int) -> list[Record]:
         return self._store.overview.trashed(self._among(project), limit, offset)
 
-    def pinned(self, project: str | None) -> list[Record]:
-        found = (self._store.overview.pinned(each, None, 200) for each in self._each(project))
-        return list({record.id: record for records in found for record in records}.values())
+    def is_off(self, project: str | None) -> bool:
+        """Whether turns are left out on purpose."""
+        with suppress(BadSettings):
+            if not self._settings().autosave_enabled:
+                return True
+        return bool(project) and self._is_off(self._checkout_of(project or ""), None)
 
     def sessions(self, project: str | None, limit: int, offset: int) -> list[Session]:
         return self._store.overview.sessions(self._among(project), limit, offset)
@@ -89,13 +93,13 @@ class Viewing(Memory):
         return context.text, explain(self._store, trace)
 
     def search_as_typed(
-        self, project: str | None, query: str, kinds: Sequence[Kind], limit: int, filters: dict[str, Any]
+        self, project: str | None, query: str, kinds: Sequence[Kind], limit: int, filters: dict[str, Any], pinned: bool
     ) -> list[Hit]:
         """With no query, the newest that pass. Scores hold within one project, so several are merged by closeness."""
         lists = []
         for each in self._each(project):
             currency = self._currency(place := self._checkout_of(each.name))
-            filter = self._filter(place, currency, kinds or LISTED_KINDS, **filters)
+            filter = replace(self._filter(place, currency, kinds or LISTED_KINDS, **filters), pinned=pinned)
             if query.strip():
                 lists.append(self._search(filter, currency, self._completed(each, query), limit))
             else:

@@ -37,7 +37,8 @@ class Client:
         self._http = httpx2.Client(
             headers={"Authorization": f"Bearer {token}", "Content-Type": "application/json"},
             timeout=httpx2.Timeout(seconds, connect=CONNECT_SECONDS),
-            trust_env=not remote.is_local(url),
+            # Not `trust_env`, which would drop SSL_CERT_FILE along with the proxies.
+            transport=httpx2.HTTPTransport() if remote.is_local(url) else None,
         )
 
     def close(self) -> None:

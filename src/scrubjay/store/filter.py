@@ -30,6 +30,7 @@ class Filter:
     since: datetime | None = None
     before: datetime | None = None
     by_user: bool = False
+    pinned: bool = False
     names_now: Mapping[str, str] = field(default_factory=dict, hash=False)
     """Of renamed paths, so that `file` finds what was noted under the old name."""
 
@@ -45,11 +46,13 @@ class Filter:
             (self.area, "area = ?", [self.area]),
             (self.scope, "scope = ?", [self.scope]),
             *((True, HAS_TAG, [tag]) for tag in self.tags),
-            (self.file, HAS_FILE, [file, json.dumps(former)]),
+            (self.file and file == ".", "n in (select record from anchor)", []),
+            (self.file and file != ".", HAS_FILE, [file, json.dumps(former)]),
             (self.source, "source = ?", [self.source]),
             (self.since, "happened_at >= ?", [self.since and to_millis(self.since)]),
             (self.before, "happened_at < ?", [self.before and to_millis(self.before)]),
             (self.by_user, "(origin = 'user' or approved_at is not null)", []),
+            (self.pinned, "n in (select n from record indexed by record_pinned where pinned_at is not null)", []),
         ]
         used = [(sql, values) for wanted, sql, values in terms if wanted]
         return " and ".join(sql for sql, _ in used), [value for _, values in used for value in values]

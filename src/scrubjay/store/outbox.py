@@ -111,10 +111,12 @@ def changed(db: apsw.Connection, after: int, limit: int) -> list[Changed]:
 def outgoing(row: Changed, member: Member) -> Outgoing | None:
     """What a member does to another's record stays on their machine, unless they are an admin."""
     agreed, is_own = read_state(row.agreed), row.author is None
-    if row.agreed is None and (row.is_erased or row.trashed_at):
-        return None
     if is_own:
         state = State(trashed_at=row.trashed_at, until=row.until, links=links_of(row, member))
+        # What is forgotten before it was sent never leaves. An edit does, since it stands even in the trash.
+        is_an_edit = any(link.relation == "revises" for link in state.links)
+        if row.agreed is None and (row.is_erased or (row.trashed_at and not is_an_edit)):
+            return None
     elif member.admin and row.seq and agreed:
         state = agreed.model_copy(update={"trashed_at": row.trashed_at})
     else:

@@ -17,8 +17,11 @@ from scrubjay.store.versions import OWN_RELATIONS
 SHELVES = f"shelf in (select id from project where ifnull(id = :project, true) union select {USER_SHELF})"
 # Naming the kinds lets SQLite read only the newest of each from the index.
 INDEXED = f"record indexed by record_by_kind where {SHELVES} and kind in (select value from json_each(:kinds))"
+# A note's earlier versions are seen in its own history.
+IS_LATEST = "(status = 'active' or not exists (select 1 from link where dst = n and relation = 'revises'))"
 NEWEST = f"""
-select n from {INDEXED} and happened_at <= :now and {VISIBLE} order by happened_at desc, n desc limit :limit
+select n from {INDEXED} and happened_at <= :now and {VISIBLE} and {IS_LATEST}
+order by happened_at desc, n desc limit :limit
 """
 DAY = "date(happened_at / 1000, 'unixepoch', 'localtime')"
 RECORDS_BY_DAY = f"select {DAY}, count(*) from {INDEXED} and happened_at >= :since and {VISIBLE} group by 1"
@@ -31,7 +34,7 @@ SESSIONS = f"""
 select * from (
     select session.id, name, started_at, active_at, records, (
         select substr(text, 1, 300) from record where session = session.id and +project = session.project
-        and +kind = 'prompt' and {VISIBLE} order by n limit 1
+        and +kind in ('prompt', 'reply', 'run') and {VISIBLE} order by kind != 'prompt', n limit 1
     ) as opening
     from session join project on project.id = project where ifnull(project = :project, true)
 ) where opening is not null order by active_at desc limit :limit offset :offset
@@ -48,7 +51,7 @@ class Session(NamedTuple):
     active_at: datetime
     records: int
     opening: str
-    """The start of its first prompt."""
+    """The start of its first prompt, or else of its first reply or run."""
 
 
 class Overview:
@@ -93,7 +96,9 @@ class Overview:
         where, values = filter.sql()
         telling = "(kind != 'run' or data ->> 'tool' in ('edit', 'write', 'patch'))"
         order = "kind in ('prompt', 'reply', 'run', 'commit'), happened_at desc, n desc"
-        return selected(self._database, f"{where} and {telling} order by {order} limit ?", [*values, limit])
+        return selected(
+            self._database, f"{where} and {telling} and {IS_LATEST} order by {order} limit ?", [*values, limit]
+        )
 
     def kinds(self, project: Project | None) -> dict[str, int]:
         sql = f"select kind, count(*) from record where {SHELVES} and {VISIBLE} group by kind order by 2 desc"

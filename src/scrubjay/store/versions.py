@@ -43,11 +43,13 @@ update share set changes = changes + 1 where record in (select n from record whe
 KEEP_STANDING = """
 insert into link select n, relation, dst, weight from link, record where src = ? and relation = 'stands_with' and id = ?
 """
+# A link from a teammate's record is theirs to move.
+PASSES = f"relation not in {OWN_RELATIONS} and (select author is null from record where n = src)"
 KEEP_PIN_AND_LINKS = f"""
 update record set pinned_at = (select pinned_at from record where n = :old) where id = :new;
 update record set pinned_at = null where n = :old;
-update link set src = (select n from record where id = :new) where src = :old and relation not in {OWN_RELATIONS};
-update link set dst = (select n from record where id = :new) where dst = :old and relation not in {OWN_RELATIONS}
+update link set src = (select n from record where id = :new) where src = :old and {PASSES};
+update link set dst = (select n from record where id = :new) where dst = :old and {PASSES}
 """
 EARLIER = f"""
 with recursive version (n) as (

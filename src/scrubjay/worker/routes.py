@@ -84,6 +84,10 @@ def heartbeat(service: Service, body: bytes) -> Reply:
     return {"warnings": warnings, "project": directory and service.project_at(directory)}
 
 
+def known(service: Service, body: bytes) -> Reply:
+    return {"project": service.known(parse(Arguments, body).project)}
+
+
 def sync(service: Service, _: bytes) -> Reply:
     service.wake()
     return {}
@@ -164,6 +168,7 @@ ROUTES: dict[str, Callable[..., Reply]] = {
     "/plugin/v1/heartbeat": for_plugin(heartbeat),
     "/plugin/v1/sync": for_plugin(sync),
     "/plugin/v1/lend": for_plugin(lend),
+    "/plugin/v1/known": known,
     "/plugin/v1/try-model": try_model,
     "/plugin/v1/recall": for_plugin(recall),
     "/plugin/v1/action": for_plugin(action),

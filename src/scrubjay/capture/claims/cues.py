@@ -104,8 +104,9 @@ _PLACING = "for|with|to|in|on|from|by|into|when|at"
 RETIRING = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        rf"\b(?:{MOVED}|went|cut|took|moving|switching|dropped)\b[^,;]*? (?:from|off|out of) {_SPAN}"
-        + _STOP.format("to|onto|into|for"),
+        # A release is cut from a branch, and stays there.
+        rf"\b(?:{MOVED}|went|cut(?! from(?![^,;]* to ))|took|moving|switching|dropped)\b"
+        rf"[^,;]*? (?:from|off|out of) {_SPAN}" + _STOP.format("to|onto|into|for"),
         rf"(?:\b(?:instead of|rather than|in place of|used to be)|, not|\(not) {_SPAN}" + _STOP.format("for"),
         rf"(?<!was )(?<!been )(?<!were ){_ACTIVE}\b(?:{DROPPED}|{SWAPPED}|left|dropping|done with|^drop)"
         rf" (?!to |from |by |with ){_SPAN}" + _STOP.format(_PLACING),

@@ -14,6 +14,7 @@ DONE = {
     "unchanged": "Nothing was changed.",
     "pin": "Pinned. New sessions are given it in their briefing.",
     "unpin": "Unpinned.",
+    "share": "Shared. It goes with the next sync.",
     "trash": "Moved to the trash, where it stays for 7 days.",
     "restore": "Restored.",
     "erase": "Erased for good.",
@@ -28,14 +29,19 @@ DONE = {
 
 
 def edit(service: Service, asked: Asked) -> Next:
-    old, tags = service.show(asked.id).record, tuple(filter(None, map(str.strip, asked.tags.split(","))))
+    old, tags = service.show(asked.id).record, tags_in(asked.tags)
     typed = {"text": asked.text.strip(), "title": asked.title.strip(), "kind": asked.new_kind, "tags": tags}
-    if not (
-        changes := {name: value for name, value in typed.items() if (value or None) != (getattr(old, name) or None)}
-    ):
+    # As the form showed them: a field of one line drops line breaks, and a tag may have a comma in it.
+    shown = {"text": old.text.strip(), "title": "".join((old.title or "").splitlines()).strip(), "kind": old.kind}
+    shown_tags = tags_in(", ".join(old.tags))
+    if not (changes := {name: value for name, value in typed.items() if value != shown.get(name, shown_tags)}):
         return {"done": "unchanged"}
     new = service.update(asked.id, directory=service.place_of(old.project or "").get("directory"), **changes)
     return {"id": new.id}
+
+
+def tags_in(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, text.split(","))))
 
 
 def erase(service: Service, asked: Asked) -> Next:
@@ -60,6 +66,7 @@ ACTIONS: dict[str, Callable[[Service, Asked], Next]] = {
     "erase": erase,
     "pin": plain(Service.pin),
     "unpin": plain(partial(Service.pin, remove=True)),
+    "share": plain(Service.share),
     "trash": plain(Service.forget),
     "restore": plain(Service.restore),
     "lift": plain(Service.guard_lift),

@@ -20,6 +20,7 @@ class Node:
     relation: str = ""
     is_outward: bool = True
     """Whether its link runs from its parent to it."""
+    is_outdated: bool = False
     children: list["Node"] = field(default_factory=list)
     x: float = 0
     y: float = 0
@@ -46,7 +47,14 @@ class Drawing:
 
 def of_record(record: Record, steps: Sequence[Step]) -> Node:
     def node(each: Record, relation: str = "", is_outward: bool = True) -> Node:
-        return Node(fence.preview(each.text, 200), each.kind, {"id": each.id}, relation, is_outward)
+        return Node(
+            fence.preview(each.text, 200),
+            each.kind,
+            {"id": each.id},
+            relation,
+            is_outward,
+            is_outdated=each.status == "superseded",
+        )
 
     nodes = {record.id: node(record)}
     for step in steps:

@@ -7,6 +7,8 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import AfterValidator, BaseModel, Field
 
 from scrubjay import fence
+from scrubjay.memory.sharing import unshareable
+from scrubjay.opencode.installed import sites
 from scrubjay.record import KINDS, KNOWLEDGE_KINDS, Area, Kind, KnowledgeKind, Scope
 from scrubjay.search import Hit
 from scrubjay.service import Service
@@ -50,10 +52,10 @@ class Asked(BaseModel):
 def home(service: Service, asked: Asked) -> Values:
     kinds = NOTES if asked.kind == "notes" else [kind for kind in KINDS if kind == asked.kind]
     filters = asked.model_dump(include=FILTERS, exclude_none=True) | ({"tags": [asked.tag]} if asked.tag else {})
-    if asked.kind == "pinned":
-        hits = [Hit.of(each) for each in service.pinned(asked.project) if asked.q.lower() in each.text.lower()]
-    elif asked.q.strip() or filters:
-        hits = service.search_as_typed(asked.project, asked.q, kinds, asked.offset + PAGE + 1, filters)
+    if asked.q.strip() or filters or asked.kind == "pinned":
+        hits = service.search_as_typed(
+            asked.project, asked.q, kinds, asked.offset + PAGE + 1, filters, asked.kind == "pinned"
+        )
     else:
         hits = list(map(Hit.of, service.newest(asked.project, kinds, asked.offset + PAGE + 1)))
     choices = {"kinds": [kind for kind in KINDS if kind not in ("session", "checkpoint")], "areas": get_args(Area)}
@@ -62,6 +64,8 @@ def home(service: Service, asked: Asked) -> Values:
         "hits": hits[asked.offset :][:PAGE],
         "is_filtered": bool(filters),
         "kept": kept,
+        "is_off": service.is_off(asked.project),
+        "is_installed": bool(sites(service.home)),
         **choices,
         **pages(asked, len(hits) - asked.offset, PAGE),
     }
@@ -77,7 +81,10 @@ def pages(asked: Asked, found: int, size: int) -> Values:
 
 def record(service: Service, asked: Asked) -> Values:
     shown = service.show(asked.id)
-    return {**vars(shown), "may_reinstate": service.is_corrected(shown.record)}
+    one = shown.record
+    is_as_wide = one.shared == ("personal" if one.scope == "user" else "team")
+    may_share = one.status == "active" and not (is_as_wide or unshareable(one, personal=False))
+    return {**vars(shown), "may_reinstate": service.is_corrected(one), "may_share": may_share}
 
 
 def erase(service: Service, asked: Asked) -> Values:

@@ -111,7 +111,7 @@ def frame(service: Service, path: str, asked: Asked) -> dict[str, Any]:
     """What every page has around it."""
     projects = service.project_names()
     project = asked.project if asked.project in projects else None
-    waiting = len(service.proposals(project))
+    waiting = len(service.proposals(project)) + len(service.conflicts(project))
     return {
         "page": path,
         "asked": asked,

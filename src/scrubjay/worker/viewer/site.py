@@ -49,22 +49,26 @@ class Site:
         if path in STATIC:
             return Response(files(__package__).joinpath(path).read_bytes(), media_type=STATIC[path])
         if path == "sign-in" and request.method == "GET" and (cookie := self.access.redeem(given.get("key", ""))):
-            response = RedirectResponse(f"{ROOT}/", 303)
+            response: Response = RedirectResponse(f"{ROOT}/", 303)
+            # A redirect would count as coming from that site too, and so would go without the cookie.
+            if request.headers.get("sec-fetch-site") == "cross-site":
+                response = notice(200, "Signing in", "One moment.")
+                response.headers["Refresh"] = f"0; url={ROOT}/"
             response.set_cookie(name, cookie, path=ROOT, httponly=True, samesite="strict")
             return response
         if not self.access.admits(request.cookies.get(name, "")):
-            return refused(401, "Signed out", SIGNED_OUT)
+            return notice(401, "Signed out", SIGNED_OUT)
         if path == "sign-in":
             return RedirectResponse(f"{ROOT}/", 303)
         form = None
         if request.method == "POST":
             # To a strict cookie, another port of this machine is the same site. The guard has refused any other origin.
             if "origin" not in request.headers:
-                return refused(403, "Refused", FOREIGN)
+                return notice(403, "Refused", FOREIGN)
             try:
                 form = dict(parse_qsl((await self._body_of(request)).decode(errors="replace"), keep_blank_values=True))
             except ScrubjayError as error:
-                return refused(413, "Too large", str(error))
+                return notice(413, "Too large", str(error))
         page: Response = await self._run(respond, self._service, path, given, form, request.headers.get(MARK))
         return page
 
@@ -78,7 +82,7 @@ def respond(
     return rendering.respond(service, path, given, form, mark)
 
 
-def refused(status: int, title: str, message: str) -> Response:
+def notice(status: int, title: str, message: str) -> Response:
     from scrubjay.worker.viewer.rendering import render
 
     return HTMLResponse(render("bare", title=title, message=message), status)

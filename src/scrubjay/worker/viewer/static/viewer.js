@@ -92,9 +92,28 @@ function pressed(/** @type {KeyboardEvent} */ event) {
   event.preventDefault()
 }
 
+/** Arrow keys change a closed list at each step, so from the keyboard a choice waits for Enter or Tab. */
+function followProject(/** @type {HTMLSelectElement} */ list) {
+  const first = list.value
+  let isKeyed = false
+  const go = () => {
+    if (list.value === first || !list.form) return
+    const url = new URL(list.form.action)
+    // On the same page, the search and the filters stay.
+    if (url.pathname === location.pathname) url.search = location.search
+    for (const name of ["offset", "id"]) url.searchParams.delete(name)
+    url.searchParams.set("project", list.value)
+    location.assign(url)
+  }
+  list.addEventListener("pointerdown", () => (isKeyed = false))
+  list.addEventListener("keydown", (event) => (event.key === "Enter" ? ((isKeyed = false), go()) : (isKeyed = true)))
+  list.addEventListener("change", () => isKeyed || go())
+  list.addEventListener("blur", go)
+}
+
+for (const list of document.querySelectorAll("select")) if (list.id === "project") followProject(list)
 for (const form of document.querySelectorAll("form")) {
   let timer = 0
-  if (form.querySelector("[data-submits]")) form.addEventListener("change", () => form.submit())
   if (!form.hasAttribute("data-instant")) continue
   form.addEventListener("submit", (event) => (event.preventDefault(), send(form)))
   form.addEventListener("input", () => {
