@@ -123,7 +123,7 @@ def large(count=100_000):
 
 def viewing():
     """From the sign-in link until the page has loaded, in a new browser profile each time."""
-    sys.path.insert(0, str(DATA.parents[1] / "tests"))
+    sys.path.append(str(DATA.parents[1] / "tests"))
     from viewer.chromium import chromium
 
     with new_user() as user, chromium() as browser:

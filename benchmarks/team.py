@@ -42,7 +42,7 @@ def take_part(home, seed, barrier):
 
 
 def hub():
-    sys.path.insert(0, str(DATA.parents[1] / "tests"))
+    sys.path.append(str(DATA.parents[1] / "tests"))
     from hub.postgres import postgres
     from hub.processes import Replica
 
