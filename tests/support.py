@@ -39,7 +39,7 @@ def scrubjay(*arguments, code=0, environ=(), **options):
     command = [sys.executable, "-m", "scrubjay", *map(str, arguments)]
     options = {"input": "", "env": {**os.environ, **dict(environ)}, **options}
     done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, **options)
-    assert done.returncode == code and "Traceback" not in done.stderr, done.stderr
+    assert done.returncode == code and "Traceback" not in done.stderr, (arguments, done.stdout, done.stderr)
     return done
 
 

@@ -10,7 +10,7 @@ from scrubjay.capture.runs import Call, describe, is_kept
 from scrubjay.memory import Caller
 from scrubjay.privacy import Door
 from scrubjay.settings import WINDOW_VARIABLES, Settings, SettingsFile, usable
-from scrubjay.settings.aliases import ALIASES, FOREIGN_VARIABLES
+from scrubjay.settings.aliases import FOREIGN_VARIABLES
 
 PAGE = (Path(__file__).parents[1] / "docs" / "settings.md").read_text(encoding="utf-8")
 METIS = {
@@ -113,10 +113,7 @@ def test_opencodes_own_config_is_recognised_and_not_repeated(load, file):
     assert "mcp, plugin" in note and "opencode.json" in note and "walnut" not in note
 
 
-def test_the_page_lists_the_table():
-    rows = re.findall(r"^\| (`.*?`) \| (.*) \|$", PAGE.partition("## Keys from")[2].partition("\n## ")[0], re.M)
-    listed = {key: note for keys, note in rows for key in re.findall("`(.*?)`", keys)}
-    assert listed == {key: alias.note for key, alias in ALIASES.items()}
+def test_the_page_names_the_other_tools_variables():
     assert all(f"`{name}`" in PAGE for name in FOREIGN_VARIABLES)
 
 

@@ -1,16 +1,21 @@
 import doctest
 import json
+import os
 import re
 import runpy
+import shlex
+import subprocess
 from pathlib import Path
 
 import pytest
+from hub.processes import Replica
+from support import configure, repository, scrubjay
 
 from scrubjay import Memory
-from scrubjay.cli.commands import COMMANDS
+from scrubjay.cli.parser import parse
 from scrubjay.opencode.policy import make_policy
 from scrubjay.operations import OPERATIONS
-from scrubjay.settings import Settings
+from scrubjay.worker import lifecycle
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -20,23 +25,45 @@ def page(name):
     return (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8")
 
 
+def examples(name, language):
+    return re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
+
+
 def example(name, language):
-    return re.search(rf"```{language}\n(.*?)```", page(name), re.DOTALL)[1]
+    return examples(name, language)[0]
 
 
-@pytest.mark.parametrize(("key", "default"), Settings().model_dump(mode="json", by_alias=True).items())
-def test_each_setting_is_documented_with_its_default(key, default):
-    assert f"| `{key}` | `{json.dumps(default)}` |" in page("settings")
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_what_is_generated_is_current(path):
+    current, text = runpy.run_path(str(ROOT / "scripts" / "references.py"))["current"], path.read_text("utf-8")
+    assert text == current(text), "Run scripts/references.py."
 
 
-@pytest.mark.parametrize("command", COMMANDS)
-def test_each_command_is_documented(command):
-    assert re.search(rf"^\| `{command}\b", page("reference"), re.MULTILINE)
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_each_command_in_an_example_is_understood(path):
+    blocks = re.findall(r"```sh\n(.*?)```", path.read_text("utf-8"), re.DOTALL)
+    for line in re.findall(r"(?:^| hub |-- )scrubjay (.*)", "".join(blocks), re.MULTILINE):
+        assert parse(shlex.split(line.partition(" >")[0], comments=True))["run"]
 
 
-def test_the_page_of_operations_is_current():
-    written = runpy.run_path(str(ROOT / "scripts" / "operations_page.py"))["page"]()
-    assert page("operations") == written, "Run scripts/operations_page.py."
+def test_the_examples_of_searching_and_sharing_run(home, tmp_path):
+    shop, log = repository(tmp_path / "shop"), tmp_path / "hub.log"
+    readme = re.search(r"```sh\n(scrubjay view.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)[1]
+    blocks = [readme, *examples("recall", "sh"), examples("team", "sh")[1], *examples("providers", "sh")]
+    with Replica(None, log) as hub:
+        configure(home, serverUrl=hub.url)
+        home.hub_key.write_text(scrubjay("token", "add", "ada").stdout), scrubjay("init", "--yes", cwd=shop)
+        for line in re.findall(r"^scrubjay (.*)", "".join(blocks), re.MULTILINE):
+            if needs_an_id := re.search(r"\bID\b|7kq2m9x4tb0c", line):
+                line = line.replace(needs_an_id[0], scrubjay("save", "Owls hoot.", cwd=shop).stdout.strip())
+            scrubjay(*shlex.split(line, comments=True), cwd=shop, environ={"BROWSER": "true"})
+        worker = lifecycle.running(home)
+        variables = {**os.environ, "PORT": str(worker.port), "TOKEN": worker.token, "no_proxy": "*"}
+        assert "hits" in json.loads(subprocess.check_output(["sh", "-c", example("http", "sh")], env=variables))
+
+
+def test_the_readme_lists_every_page():
+    assert all(f"(docs/{path.name})" in PAGES[0].read_text("utf-8") for path in PAGES[1:])
 
 
 @pytest.mark.parametrize("name", sorted(set(OPERATIONS) - {"more"}))
@@ -45,13 +72,13 @@ def test_each_operation_is_a_method(name):
 
 
 def test_the_python_example_runs(memory):
-    exec(example("reference", "python"), {})
+    exec(example("library", "python"), {})
     assert memory.status().records == 1
 
 
 def test_the_import_example_imports(keyword_memory, tmp_path):
-    (path := tmp_path / "history.jsonl").write_text(example("importing", "json"))
-    assert keyword_memory.import_from("jsonl", path).added == 1
+    (path := tmp_path / "history.jsonl").write_text("".join(examples("importing", "json")))
+    assert keyword_memory.import_from("jsonl", path).added == 2
 
 
 def test_the_settings_example_takes_effect(keyword_memory, home):
@@ -68,7 +95,7 @@ def test_links_lead_somewhere(path):
 
 
 def test_the_example_rules_are_valid(keyword_memory, home):
-    home.settings.write_text(example("editor", "jsonc"))
+    home.settings.write_text(example("opencode", "jsonc"))
     assert len(json.loads(make_policy(home, {}))["rules"]) == 2 and not keyword_memory.status().problems
 
 

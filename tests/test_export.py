@@ -36,7 +36,8 @@ def export(keyword_memory, home, tmp_path):
     memory.forget([memory.save("In the trash", project="blog").id])
     memory.forget([everything(memory, home)[1].id], hard=True)
     sql(
-        home.database, "update record set status = 'superseded', pinned_at = 5, approved_at = 6, shared = 1 where n = 5"
+        home.database,
+        "update record set status = 'superseded', pinned_at = 5, approved_at = 6, shared = 'team' where n = 5",
     )
     sql(home.database, "insert into link values (5, 'supersedes', 3, 0.5)")
     memory.project_rename("blog", "journal")

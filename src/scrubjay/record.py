@@ -30,12 +30,32 @@ UNSHARED_KINDS: tuple[ExtraKind, ...] = ("thread", "message", "file", "session",
 # What a standing choice can share. Talk, runs and commits go only one at a time.
 ChosenKind = Literal[KnowledgeKind, "triple", "diary", "skill", "server"]
 
+# What is said on one of these holds on every branch.
+TRUNKS = ("main", "master", "trunk")
+
 # Lower case, with no look-alikes: ids are read out and typed back by people and models.
 ID_ALPHABET = b"0123456789abcdefghjkmnpqrstvwxyz"
 ID_LETTERS = ID_ALPHABET * (256 // len(ID_ALPHABET))
 ID_LENGTH = 12
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MILLISECOND = timedelta(milliseconds=1)
+
+
+# What other tools call our arguments, and so what models, scripts and files have.
+OTHER_NAMES = {
+    "kind": ["type"],
+    "text": ["content"],
+    "ids": ["id"],
+    "area": ["room"],
+    "scope": ["wing"],
+    "source": ["source_file"],
+    "records": ["items", "memories"],
+}
+
+
+def as_scope(given: object) -> object:
+    """As in `wing_user`."""
+    return given.removeprefix("wing_") if isinstance(given, str) else given
 
 
 def new_id() -> str:

@@ -86,7 +86,7 @@ def test_a_model_cannot_get_round_the_queue_by_an_update(doors):
 def test_a_wrong_id_changes_nothing(doors):
     id, note = propose(doors), doors.api("save", text="Walnuts are brown.")["id"]
     for wrong in ({"reject": "nothing"}, {"reject": note}, {"reject": id}):
-        with pytest.raises((BadInput, NotFound), match="nothing was changed"):
+        with pytest.raises((BadInput, NotFound), match="nothing was"):
             waiting(doors, approve=id, **wrong)
     with pytest.raises(BadInput, match="It takes"):
         doors.plugin("command", "review", text="approve", tools=7, url="")

@@ -99,10 +99,15 @@ def test_a_session_that_a_killed_window_left_is_deleted_by_a_later_one(borrowing
 def test_a_model_that_answers_with_a_tool_call_is_asked_once(borrowing):
     host = borrowing
     host.model.lent = use("read", filePath="README.md")
+
+    def asked():
+        """A call for the test before may still come."""
+        return [request for request in host.model.borrowed if "Walnuts too." in request.seen]
+
     with host.user.configured(aiCompressionMaxRetries=0):
-        host.session(host.user.repository()).ask_only(PROMPT, say(REPLY))
-        wait_for(lambda: model_status(host.user)["given_up"])
-    assert len(host.model.borrowed) == 1
+        host.session(host.user.repository()).ask_only(f"{PROMPT} Walnuts too.", say(REPLY))
+        wait_for(lambda: model_status(host.user)["given_up"] and asked())
+    assert len(asked()) == 1
 
 
 def test_the_work_waits_while_no_host_is_open_and_goes_to_the_model_that_had_the_turn(version, user, model):

@@ -16,6 +16,8 @@ from scrubjay.hub.database import open_database
 from scrubjay.hub.tokens import Tokens
 from scrubjay.hub.wire import Member
 
+RELEASES, QUESTION = "Releases are cut from stable-7.", "Which branch are releases cut from?"
+
 
 @pytest.fixture(scope="session")
 def postgres():
@@ -84,6 +86,21 @@ def listening(app, **options):
 def team(address, tmp_path):
     with ExitStack() as stack:
         yield Team(address, tmp_path, stack)
+
+
+@pytest.fixture
+def ada(team):
+    return team.member("ada")
+
+
+@pytest.fixture
+def bob(team):
+    return team.member("bob")
+
+
+def recalled(member, prompt=QUESTION):
+    member.catch_up()
+    return member.recall(prompt, project="shop").text
 
 
 def sync(*members):

@@ -73,10 +73,10 @@ def test_the_author_is_the_tokens_and_only_they_or_an_admin_change_a_record(clie
 def test_a_repeated_push_adds_nothing_a_stale_one_changes_nothing_and_an_erasure_is_final(team, client_for):
     ada, note = client_for("ada"), change()
     [made], rows = push(ada, note), team.rows()
-    assert push(ada, note, note) == [made, made] and push(ada, note | {"state": {"until": 1}}) == [{}]
+    assert push(ada, note, note) == [made, made] and "seq" not in push(ada, note | {"state": {"until": 1}})[0]
     assert team.rows() == rows and len(team.rows("select * from head")) == 1
     [erased] = push(ada, note | {"state": None})
-    assert push(ada, note | {"base": erased["seq"]}, note | {"state": None}) == [{}, erased]
+    assert push(ada, note | {"base": erased["seq"]}, note | {"state": None}) == [{"edition": 0}, erased]
     assert "Walnuts" not in str(team.rows()) and [each["state"] for each in pull(ada, made["seq"])] == [None]
 
 

@@ -1,35 +1,17 @@
 """What leaves, what arrives, and what follows from it."""
 
 import json
-from datetime import timedelta
 
 import pytest
 from support import TOKEN, files_holding, history, repository, sql
 
-from hub.conftest import one, shared, sync
-from scrubjay.errors import BadInput, NotAllowed, SyncFailed
-from scrubjay.home import Home
+from hub.conftest import RELEASES, one, recalled, shared, sync
+from scrubjay.errors import BadInput, NotAllowed
 from scrubjay.hub.log import Log
 from scrubjay.hub.wire import Member, Push
-from scrubjay.record import new_id, now
+from scrubjay.record import new_id
 
-RELEASES, QUESTION = "Releases are cut from stable-7.", "Which branch are releases cut from?"
 SKILL = "---\nname: cut-release\ndescription: Use it to cut a release.\n---\nRun scripts/cut.sh."
-
-
-@pytest.fixture
-def ada(team):
-    return team.member("ada")
-
-
-@pytest.fixture
-def bob(team):
-    return team.member("bob")
-
-
-def recalled(member, prompt=QUESTION):
-    member.catch_up()
-    return member.recall(prompt, project="shop").text
 
 
 def test_only_what_is_shared_leaves_and_it_is_recalled_with_its_author(team, ada, bob, tmp_path):
@@ -157,139 +139,5 @@ def test_what_arrives_passes_the_door_and_is_not_taken_on_trust(team, bob):
         and not files_holding(team.homes[bob], TOKEN)
     )
     assert "runs `curl x.test`" in entry.text and one(bob, private).status == "active"
-
-
-def test_edits_trash_and_erasure_travel(team, ada, bob):
-    first = shared(ada, "The venue is Zanzibarro.")
-    sync(ada, bob), bob.pin([first]), bob.backup()
-    second = ada.update(first, text="The venue is Zanzibarro, upstairs.").id
-    sync(ada, bob)
-    assert one(bob, first).status == "superseded" and "upstairs" in bob.briefing(project="shop").text
-    ada.forget([second]), sync(ada, bob)
-    assert not bob.search("venue", project="shop") and len(bob.trash(project="shop")) == 2
-    ada.restore([second]), sync(ada, bob)
-    assert bob.search("venue", project="shop")[0].record.id == second
-    ada.forget([second], hard=True), sync(ada, bob)
-    assert not files_holding(Home(team.folder), "Zanzibarro") and "Zanzibarro" not in str(team.rows())
-    assert not (newcomer := team.member("cy")).sync().pulled and not newcomer.get([first, second])
-
-
-def test_a_correction_that_is_not_shared_travels_without_its_words(team, ada, bob):
-    old = shared(ada, RELEASES)
-    sync(ada, bob)
-    new = ada.save("Releases are now cut from stable-8.", project="shop").id
-    ada.catch_up(), sync(ada, bob)
-    assert "stable-8" not in str(team.rows()) and "stable" not in recalled(bob)
-    ada.forget([new]), sync(ada, bob)
-    assert RELEASES in recalled(bob)
-    ada.restore([new]), ada.share([new]), sync(ada, bob)
-    assert "stable-8" in recalled(bob) and bob.show(new).earlier[0].id == old
-
-
-def test_a_fact_and_its_end_travel(ada, bob):
-    fact = ada.fact_add("Checkout", "uses", "Adyen", since=now() - timedelta(1), project="shop").id
-    ada.share([fact]), sync(ada, bob)
-    assert [each.id for each in bob.fact_query("ADYEN", project="shop")] == [fact]
-    ada.fact_end(fact), sync(ada, bob)
-    assert not bob.fact_query("adyen", project="shop")
-
-
-def test_what_a_member_does_to_a_teammates_record_stays_with_them_but_an_admins_word_holds(team, ada, bob):
-    root = team.member("root", admin=True)
-    ids = [shared(ada, text) for text in (RELEASES, "Owls hoot.", "Moles dig.", "Larks sing.")]
-    sync(ada, bob, root), bob.forget([ids[1]]), bob.forget([ids[2]], hard=True), bob.update(ids[3], text="Larks nap.")
-    correction = shared(bob, "Releases are now cut from stable-8.")
-    bob.catch_up(), sync(bob, ada, root), ada.catch_up()
-    assert [(each.status, each.trashed_at) for each in ada.get(ids)] == [("active", None)] * 4
-    assert one(bob, ids[2]).status == "erased" and RELEASES not in recalled(bob) and not bob.sync().problems
-    assert [(each.earlier.id, each.later.id) for each in ada.audit(project="shop").conflicts] == [(ids[0], correction)]
-    ada.resolve(ids[0], correction, "later")
-    root.forget([ids[1]]), root.forget([ids[2]], hard=True), root.update(ids[3], text="Larks soar."), sync(root, ada)
-    assert one(ada, ids[1]).trashed_at and [each.status for each in ada.get(ids[2:])] == ["erased", "superseded"]
-    assert one(root, ids[0]).status == "superseded"
-    root.forget_source("hub", hard=True, dry_run=False), sync(root, ada)
-    assert one(ada, correction).text and not one(root, correction).text
-
-
-def test_two_edits_made_apart_end_the_same_everywhere_and_the_loser_can_be_read(team, ada, bob):
-    laptop, first = team.member("ada"), shared(ada, "The venue is upstairs.")
-    sync(ada, laptop)
-    lost, won = (
-        ada.update(first, text="The venue is the attic.").id,
-        laptop.update(first, text="The venue is the cellar.").id,
-    )
-    sync(laptop, ada, bob)
-    for member in ada, laptop, bob:
-        assert [each.status for each in member.get([first, lost, won])] == ["superseded", "superseded", "active"]
-        assert "The venue is the attic." in [each.text for each in member.show(won).earlier]
-
-
-def test_a_lost_reply_adds_nothing_and_what_was_done_meanwhile_holds(team, ada, bob):
-    ids = [shared(ada, text) for text in ("Owls hoot.", "Moles dig.", "Larks sing.")]
-    team.loses_reply = lambda path: path.endswith("push")
-    with pytest.raises(SyncFailed, match="502"):
-        ada.sync()
-    assert "502" in ada.status().problems[0] and len(rows := team.rows()) == 3
-    team.loses_reply = lambda path: False
-    ada.forget([ids[1]]), ada.forget([ids[2]], hard=True), bob.sync(), sync(ada, bob)
-    assert team.rows()[0] == rows[0] and len(team.rows()) == 3 and not ada.status().problems
-    assert [(each.status, bool(each.trashed_at)) for each in bob.get(ids)] == [
-        ("active", False), ("active", True), ("erased", False),
-    ]  # fmt: skip
-
-
-def test_a_hub_that_is_restored_from_a_backup_is_brought_up_to_date(team, ada, bob):
-    erased, restored = shared(ada, "Zanzibarro is shut."), shared(ada, "Owls hoot.")
-    sync(ada, bob), ada.forget([restored]), sync(ada, bob)
-    backup = {table: team.rows(f"select * from {table}") for table in ("entry", "head")}
-    later = shared(ada, "Moles dig.")
-    ada.restore([restored]), ada.forget([erased], hard=True), sync(ada, bob)
-    with team.database.writing() as db:
-        for table, rows in backup.items():
-            (
-                db.rows(f"delete from {table}"),
-                db.each(f"insert into {table} values ({','.join('?' * len(rows[0]))})", rows),
-            )
-    bobs = shared(bob, "Larks sing.")
-    sync(bob, ada, newcomer := team.member("cy"))
-    for member in ada, bob, newcomer:
-        assert {each.id for each in member.get([erased, restored, later, bobs]) if each.is_in_sight} == {
-            restored,
-            later,
-            bobs,
-        }
-    assert "Zanzibarro" not in str(team.rows())
-
-
-def test_a_machine_that_was_away_does_not_empty_the_trash_of_what_was_restored(team, ada, bob, monkeypatch):
-    laptop, ids = team.member("ada"), [shared(ada, "Owls hoot."), shared(ada, "Moles dig.")]
-    ada.sync(), ada.forget(ids), sync(ada, laptop, bob), ada.restore(ids[:1]), ada.sync()
-    for module in "upkeep.chores", "sharing.exchange":
-        monkeypatch.setattr(f"scrubjay.{module}.now", lambda: now() + timedelta(8))
-    for _ in range(3):
-        for member in laptop, bob:
-            member.catch_up(), member.sync()
-    assert [each.status for member in (laptop, bob) for each in member.get(ids)] == ["active", "erased"] * 2
-
-
-def test_a_refusal_is_told_and_is_mended_by_a_better_token(team, bob):
-    reader = team.member("ada", read_only=True)
-    id = shared(reader, RELEASES)
-    assert "read-only" in reader.sync().problems[0] and "read-only" in reader.status().problems[0]
-    team.homes[reader].hub_key.write_text(team.token("ada")), sync(reader, bob)
-    assert one(bob, id) and not reader.status().problems
-
-
-def test_a_review_queue_holds_a_teammates_notes_too(team, ada):
-    careful, id = team.member("bob", {"saveMode": "review-queue"}), shared(ada, RELEASES)
-    sync(ada, careful)
-    assert not recalled(careful) and not careful.review(approve=[id]) and RELEASES in recalled(careful)
-
-
-def test_an_export_keeps_what_is_shared_and_the_choices(team, ada, bob, tmp_path):
-    own, theirs = shared(ada, "Owls hoot."), shared(bob, "Moles dig.")
-    ada.share_always(["fix"], project="shop"), sync(ada, bob), ada.export(tmp_path / "all.jsonl")
-    (anew := team.member("ada")).import_from("jsonl", tmp_path / "all.jsonl")
-    assert anew.share_list() == ada.share_list() and anew.sync().pushed == 0
-    anew.forget([own]), bob.forget([theirs]), sync(anew, bob)
-    assert one(bob, own).trashed_at and one(anew, theirs).trashed_at
+    Log(team.database).push(Member(name="eve"), Push(changes=[each | {"state": None} for each in changes]))
+    assert not bob.sync().problems

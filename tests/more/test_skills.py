@@ -76,7 +76,7 @@ def test_the_users_skills_are_in_every_project_unless_it_has_its_own(shop):
     mine, own = shop.skill_save(MAIN, scope="user").record, shop.skill_save(MAIN + "Here.").record
     assert shop.skill_get("cut-release").record == own and shop.skill_list(project="other") == [mine]
     assert shop.skill_get("cut-release", scope="user").record == mine
-    with pytest.raises(NotFound, match="skill_list"):
+    with pytest.raises(NotFound, match="List the skills"):
         shop.skill_get("nope")
 
 

@@ -128,7 +128,8 @@ def restore(loader: Loader, lines: list[ExportLine]) -> None:
                 links.append((line.src, names.name(line.relation), line.dst, line.weight))
             case TurnsLine():
                 loader.store.marks.put({f"turn/{id}": "" for id in line.ids})
-            case ChoiceLine():
+            # Or another's export would send off what is here already.
+            case ChoiceLine() if not loader.store.whole.last():
                 project = loader.project(line.project) if line.project else None
                 loader.store.sharing.choose(project, line.kinds, line.space)
             case OffLine():

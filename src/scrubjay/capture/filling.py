@@ -6,9 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from scrubjay.capture.subjects import READ_CHARS, anchored, bears_on, concepts_in, files_defining, files_named
-from scrubjay.record import STANDING_KINDS, Area, Draft
+from scrubjay.record import STANDING_KINDS, Area, Draft, KnowledgeKind
 
 IMPORTANCE = {"rule": 0.8, "preference": 0.7, "decision": 0.7, "fix": 0.6, "discovery": 0.6}
+KIND_BY_AREA: dict[Area | None, KnowledgeKind] = {"decisions": "decision", "preferences": "preference"}
 USUAL_IMPORTANCE = 0.5
 # More than this is a sweep, and a note is about none of them.
 MAX_EDITED = 5

@@ -2,11 +2,21 @@ from datetime import UTC, datetime
 from functools import partial
 from itertools import groupby
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    AliasGenerator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+)
 
 from scrubjay.capture.export import LINE, SIGN, ExportLine, RecordLine, restore
+from scrubjay.capture.filling import filled
 from scrubjay.capture.intake import is_all_private, take_in
 from scrubjay.capture.lines import read_lines
 from scrubjay.capture.loader import Loader, batches
@@ -15,7 +25,7 @@ from scrubjay.errors import BadInput
 from scrubjay.privacy import Door
 from scrubjay.privacy.private import Echoes
 from scrubjay.privacy.secrets import screen
-from scrubjay.record import Draft, Kind, Origin, to_millis
+from scrubjay.record import OTHER_NAMES, Area, Draft, Kind, KnowledgeKind, Origin, Scope, as_scope, now, to_millis
 from scrubjay.repository import Place
 
 IDS_COMPARED = 100_000
@@ -64,21 +74,56 @@ class Line(BaseModel):
             ref=ref,
             session=session,
             files=tuple(self.files or ()),
-            happened_at=self.time if self.time.tzinfo else self.time.replace(tzinfo=UTC),
+            happened_at=zoned(self.time),
         )
 
 
+class Note(BaseModel):
+    """As another tool may have kept it. A line is one if it has a kind and no role."""
+
+    model_config = ConfigDict(
+        alias_generator=AliasGenerator(validation_alias=lambda name: AliasChoices(name, *OTHER_NAMES.get(name, ())))
+    )
+
+    project: Name
+    kind: Annotated[KnowledgeKind, BeforeValidator(folded)]
+    text: str
+    title: str | None = None
+    scope: Annotated[Scope, BeforeValidator(as_scope)] = "project"
+    area: Area | None = None
+    tags: tuple[Name, ...] = ()
+    files: tuple[str, ...] = ()
+    time: Annotated[datetime, AfterValidator(plausible)] = Field(default_factory=now)
+
+    def load(self, loader: Loader, file: str) -> None:
+        door, project = Door(loader.settings), loader.project(self.project)
+        # First, so that nothing is filled in from what is private.
+        said = {"title": self.title and door.scrub(self.title, typed=True), "text": door.scrub(self.text, typed=True)}
+        fields: dict[str, Any] = self.model_dump(exclude={"project", "time"}) | said
+        draft = Draft(**fields, origin="user", source="import", source_file=file, happened_at=zoned(self.time))
+        note = door.admit(filled(draft, None), "import", self.project, self.scope, self.kind, self.text)
+        loader.add(project, [] if loader.is_off(Place(project)) else [note])
+
+
+def zoned(time: datetime) -> datetime:
+    return time if time.tzinfo else time.replace(tzinfo=UTC)
+
+
 def import_jsonl(loader: Loader, path: Path) -> None:
-    """A history, or an export."""
-    history = History(loader, Door(loader.settings).name(str(path.resolve())))
+    """A history, notes, or an export."""
+    history = History(loader, file := Door(loader.settings).name(str(path.resolve())))
     for batch in batches(read_lines(path, partial(validate, seen={}), loader.result.faults), size_of):
         history.load([line for line in batch if isinstance(line, Line)])
-        restore(loader, [line for line in batch if not isinstance(line, Line)])
+        for note in (line for line in batch if isinstance(line, Note)):
+            note.load(loader, file)
+        restore(loader, [line for line in batch if not isinstance(line, Line | Note)])
 
 
-def validate(text: str, seen: dict[int, int]) -> Line | ExportLine:
+def validate(text: str, seen: dict[int, int]) -> Line | Note | ExportLine:
     if SIGN in text:
         return LINE.validate_json(text)
+    if '"role"' not in text and ('"kind"' in text or '"type"' in text):
+        return Note.model_validate_json(text)
     if len(seen) >= IDS_COMPARED:
         seen.clear()
     line = Line.model_validate_json(text)
@@ -87,8 +132,14 @@ def validate(text: str, seen: dict[int, int]) -> Line | ExportLine:
     return line
 
 
-def size_of(line: Line | ExportLine) -> int:
-    return len(line.text) if isinstance(line, Line) else len(line.record.text) if isinstance(line, RecordLine) else 0
+def size_of(line: Line | Note | ExportLine) -> int:
+    return (
+        len(line.text)
+        if isinstance(line, Line | Note)
+        else len(line.record.text)
+        if isinstance(line, RecordLine)
+        else 0
+    )
 
 
 class History:

@@ -35,6 +35,8 @@ def restore_backup(name: str | None, only_list: bool) -> None:
             print(f"The {'damaged' if restored.was_damaged else 'replaced'} database is kept as {restored.kept}.")
         with open_memory() as memory, showing("Recovering later work") as progress:
             recovered = memory.recover(restored, progress)
+            if memory.status().hub:
+                print("A restore ends any standing choice of what to share. `scrubjay share-always` makes one again.")
     if recovered.added:
         print(f"Recovered {counted(recovered.added, 'later record')}.")
     for fault in recovered.faults:

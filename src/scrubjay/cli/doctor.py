@@ -119,14 +119,14 @@ def plugin(home: Home) -> Iterator[Finding]:
 
 def hub(home: Home) -> Iterator[Finding]:
     """It only pulls, so that nothing is sent on a check."""
-    from scrubjay.hub.wire import Pull
+    from scrubjay.hub.wire import MAX_SEQ, Pull
     from scrubjay.settings import SettingsFile
     from scrubjay.sharing.client import Client
 
     if not (loaded := SettingsFile(home.settings).load(os.environ)).server_url:
         return
     with closing(Client(loaded, home, HUB_SECONDS)) as client:
-        member = client.pull(Pull(after=1 << 61)).member
+        member = client.pull(Pull(after=MAX_SEQ)).member
     rights = "an admin" if member.admin else "read-only" if member.read_only else "able to write"
     projects = ", ".join(member.projects) or "every project"
     yield "ok", f"The hub at {client.host} knows you as {member.name}: {rights}, for {projects}."

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 from collections import deque
 from typing import Any
@@ -19,6 +20,7 @@ def config(key: str | None, as_json: bool) -> None:
 
     from scrubjay.settings import SettingsFile
     from scrubjay.settings.aliases import ALIASES
+    from scrubjay.settings.meanings import MEANINGS
 
     file = SettingsFile(Home().settings)
     found = file.explained(os.environ)
@@ -34,6 +36,8 @@ def config(key: str | None, as_json: bool) -> None:
         return
     rows = [(each.key, each.source, json.dumps(each.value, ensure_ascii=False)) for each in found]
     table(["Setting", "From", "Value"], [[Cell(each, "dim" * (row[1] == "default")) for each in row] for row in rows])
+    if key is not None and (meaning := MEANINGS.get(found[0].key)):
+        remark(re.sub(r"\[(.*?)\]\(.*?\)", r"\1", meaning) + ".")
     remark(f"Settings are in {file.path}{'' if file.path.exists() else ', which is not there yet'}.")
 
 

@@ -17,7 +17,8 @@ create table token (
 );
 create table entry (
     id text primary key, seq bigint not null unique, author text not null, space text not null, scope text not null,
-    project text not null, remote text, label text not null, size integer not null, state text, content text
+    project text not null, remote text, label text not null, size integer not null, edition bigint not null,
+    state text, content text
 );
 create table head (seq bigint primary key)
 """

@@ -8,6 +8,7 @@ from scrubjay.errors import HistoryUnknown
 from scrubjay.hub.database import Database, Session
 from scrubjay.hub.wire import (
     MAX_CHANGES,
+    MAX_SEQ,
     REPLACING,
     Change,
     Entry,
@@ -23,10 +24,14 @@ from scrubjay.hub.wire import (
 from scrubjay.record import Scope, Space
 
 PAGE_CHARS, IDS_AT_ONCE = 4_000_000, 5000
-ADD = "insert into entry values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-MOVE = "update entry set seq = ?, space = ?, state = ?, size = ?, content = case when ? then content end where id = ?"
+ADD = "insert into entry values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+MOVE = """
+update entry set seq = ?, space = ?, state = ?, size = ?, edition = ?, content = case when ? then content end
+where id = ?
+"""
+PULLED = "id", "seq", "author", "space", "scope", "project", "remote", "edition", "state", "content"
 PAGE = """
-select id, seq, author, space, scope, project, remote, state, content from entry where seq in (
+select {columns} from entry where seq in (
     select seq from (
         select seq, sum(size) over (order by seq) - size as earlier from (
             select seq, size from entry where seq > ? and seq <= ? and (space = 'team' or author = ?) {limited}
@@ -49,6 +54,7 @@ class Held(NamedTuple):
     remote: str | None
     label: str
     size: int
+    edition: int
     state: str | None
 
 
@@ -63,11 +69,13 @@ class Log:
         with self._database.reading() as db:
             head = head_of(db, asked.seen)
             values = asked.after, head, member.name, *names, *names, MAX_CHANGES, PAGE_CHARS
-            entries = [entry_of(*row) for row in db.rows(PAGE.format(limited=limited), values)]
+            entries = [
+                entry_of(*row) for row in db.rows(PAGE.format(columns=", ".join(PULLED), limited=limited), values)
+            ]
         return Pulled(member=member, head=head, entries=entries, after=entries[-1].seq if entries else head)
 
     def push(self, member: Member, asked: Push) -> Pushed:
-        ids = {each.id for each in asked.changes} | {id for each in asked.changes for id in replaced_by(each)}
+        ids = {each.id for each in asked.changes} | {id for each in asked.changes for id in replaced_by(each.state)}
         with self._database.writing() as db:
             batch = Batch(member, head := head_of(db, asked.seen), held(db, ids))
             outcomes = [batch.take(change) for change in asked.changes]
@@ -96,15 +104,16 @@ class Batch:
             return self._add(change)
         space, state = self._wanted(change, old)
         if (space, state) == (old.space, old.state) or old.state is state is None:
-            return Outcome(seq=old.seq)
+            return Outcome(seq=old.seq, edition=old.edition)
         # An erasure is never stale, and is never undone.
         if state is not None and (old.state is None or change.base != old.seq):
             return Outcome()
         self.seq += 1
         size = old.size - len(old.state or "") + len(state) if state else 0
-        self._held[old.id] = old._replace(seq=self.seq, space=space, state=state, size=size)
-        self.moved.append((self.seq, space, state, size, state is not None, old.id))
-        return Outcome(seq=self.seq)
+        edition = min(max(old.edition + 1, change.edition), MAX_SEQ)
+        self._held[old.id] = old._replace(seq=self.seq, space=space, state=state, size=size, edition=edition)
+        self.moved.append((self.seq, space, state, size, edition, state is not None, old.id))
+        return Outcome(seq=self.seq, edition=edition)
 
     def _add(self, change: Change) -> Outcome:
         state, content = (change.state.model_dump_json(), change.content or "") if change.state else (None, None)
@@ -116,10 +125,10 @@ class Batch:
         self.seq += 1
         place = change.space, change.scope, project, change.remote, label
         new = self._held[change.id] = Held(
-            change.id, self.seq, name, *place, len(state or "") + len(content or ""), state
+            change.id, self.seq, name, *place, len(state or "") + len(content or ""), change.edition, state
         )
         self.added.append((*new, content))
-        return Outcome(seq=self.seq)
+        return Outcome(seq=self.seq, edition=change.edition)
 
     def _wanted(self, change: Change, old: Held) -> tuple[Space, str | None]:
         """What a team has seen cannot become personal. An admin can trash or erase another's record, and no more."""
@@ -143,7 +152,13 @@ class Batch:
             return "What is in user scope can go only to your personal space."
         if old is None and change.state and not change.content:
             return "The hub does not have it, and only its author can send it."
-        targets = [self._held[id] for id in replaced_by(change) if id in self._held]
+        # One who was an admin keeps the links that they drew then.
+        drawn = (
+            replaced_by(State.model_validate_json(old.state))
+            if old and old.state and change.state and change.state.links
+            else []
+        )
+        targets = [self._held[id] for id in replaced_by(change.state) if id in self._held and id not in drawn]
         is_allowed = all(
             self._may_change(each) and self._reaches(each.scope, each.label, each.remote) for each in targets
         )
@@ -164,8 +179,8 @@ def label_of(change: Change) -> str:
     return (name_in(change.remote) if change.remote else change.project).lower()
 
 
-def replaced_by(change: Change) -> list[str]:
-    return [link.dst for link in change.state.links if link.relation in REPLACING] if change.state else []
+def replaced_by(state: State | None) -> list[str]:
+    return [link.dst for link in state.links if link.relation in REPLACING] if state else []
 
 
 def head_of(db: Session, seen: int) -> int:
@@ -184,7 +199,5 @@ def held(db: Session, ids: Collection[str]) -> dict[str, Held]:
 
 
 def entry_of(*row: Any) -> Entry:
-    fields = dict(
-        zip(("id", "seq", "author", "space", "scope", "project", "remote", "state", "content"), row, strict=True)
-    )
+    fields = dict(zip(PULLED, row, strict=True))
     return Entry.model_validate(fields | {"state": fields["state"] and State.model_validate_json(fields["state"])})

@@ -9,6 +9,7 @@ from scrubjay.record import ID_LENGTH, Scope, Space
 
 PUSH, PULL = "/v1/push", "/v1/pull"
 MAX_CHANGES, MAX_LINKS, MAX_BODY_BYTES, MAX_CONTENT_CHARS = 1000, 1000, 16_000_000, 2_000_000
+MAX_SEQ = 1 << 62
 # Only for a record of one's own, since they put it out of date for everyone.
 REPLACING = "revises", "supersedes"
 LOCAL_RELATIONS = "repeats", "stands_with", "observes"
@@ -18,7 +19,7 @@ Label = Annotated[str, Field(min_length=1, max_length=1000, pattern=r"^[^\x00]*$
 Name = Annotated[str, Field(max_length=64, pattern=r"^\w[\w.@+-]*( [\w.@+-]+)*$")]
 # From the year 1000 to 9998.
 Time = Annotated[int, Field(ge=-30_610_224_000_000, le=253_370_764_800_000)]
-Seq = Annotated[int, Field(ge=0, lt=1 << 62)]
+Seq = Annotated[int, Field(ge=0, le=MAX_SEQ)]
 
 
 class Message(BaseModel):
@@ -55,6 +56,8 @@ class Item(Message):
     content: Annotated[str, Field(max_length=MAX_CONTENT_CHARS, pattern=r"^[^\x00]*$")] | None = None
     state: State | None
     """None once it is erased."""
+    edition: Seq = 0
+    """How often it has changed. After a hub was restored from a backup, this tells who has the later word."""
 
     @property
     def trashed_at(self) -> int | None:
@@ -89,6 +92,7 @@ class Outcome(Message):
     """With neither, the change was stale."""
 
     seq: Seq | None = None
+    edition: Seq = 0
     refused: Label | None = None
 
 

@@ -160,6 +160,11 @@ class Base:
     def _named(self, project: str | None, directory: Folder | None) -> Project | None:
         return None if project is None and directory is None else self._place(project, directory).project
 
+    def _source(self, source: str) -> str:
+        """A source's name, or an imported file as it was noted."""
+        source = well_formed(source)
+        return self._door().name(os.path.realpath(source)) if Path(source).is_absolute() else source
+
     def _known(self, ids: Sequence[str]) -> list[str]:
         known = [record.id for record in self.get(ids)]
         if unknown := [id for id in listed(ids) if id not in known]:
@@ -218,7 +223,9 @@ class Base:
     def _hub_problems(self) -> list[str]:
         at, refusals = self._store.sharing.position(), self._store.sharing.refusals()
         refused = [f"The hub refused {count:,} of the shared records. {why}" for why, count in refusals.items()]
-        unread = f"{at.unread:,} of the hub's records could not be read. If teammates have a newer scrubjay, upgrade."
+        unread = (
+            f"{len(at.unread):,} of the hub's records could not be read. If teammates have a newer scrubjay, upgrade."
+        )
         return [*filter(None, [at.problem]), *refused, *[unread] * bool(at.unread)]
 
     def _is_off(self, place: Place, session: str | None) -> bool:

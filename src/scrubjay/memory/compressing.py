@@ -105,7 +105,7 @@ class Compressing(Base):
             raise
         # Or a fault of ours after the call would have it paid for again and again.
         except Exception as error:
-            errands.fail(errand, f"It failed with {type(error).__name__}. See worker.log.", again=False)
+            errands.fail(errand, f"It failed with {type(error).__name__}. See `scrubjay logs`.", again=False)
             raise
 
     def _run(self, errand: Errand) -> None:

@@ -94,7 +94,7 @@ class Finding(Base):
             scope=scope,
             tags=tuple(listed(tags)),
             file=file and place.relative(well_formed(file)),
-            source=source and well_formed(source),
+            source=source and self._source(source),
             since=span_of(since)[0] if since else None,
             before=span_of(until)[1] if until else None,
             names_now=currency.inquiry.names_now() if file else {},

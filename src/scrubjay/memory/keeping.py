@@ -1,11 +1,10 @@
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from scrubjay.capture.bans import bans_in
-from scrubjay.capture.filling import filled
+from scrubjay.capture.filling import KIND_BY_AREA, filled
 from scrubjay.capture.guards import guarding
 from scrubjay.capture.noticing import kind_of
 from scrubjay.capture.subjects import concepts_in
@@ -133,9 +132,9 @@ class Keeping(Diary):
         if not (source or session):
             raise BadInput("Say what to forget: give `source`, `session` or both.")
         within = self._existing(project) if project else self._place(None, directory).project if directory else None
-        if source and os.path.isabs(source := well_formed(source)):  # noqa: PTH117
-            source = self._door().name(os.path.realpath(source))
-        found = self._store.records.from_source(within, source or None, session and well_formed(session))
+        found = self._store.records.from_source(
+            within, self._source(source) if source else None, session and well_formed(session)
+        )
         if not self.is_for_a_person:
             found = sorted(set(found) - self._store.working.numbers())
         numbers = self._store.erasure.reach(found, turns=False)
@@ -183,6 +182,7 @@ class Keeping(Diary):
         check(kind=(kind, KnowledgeKind), scope=(scope, Scope), area=(area, Area))
         if importance is not None and not 0 <= importance <= 1:
             raise BadInput("`importance` should be from 0 to 1.")
+        kind = kind or KIND_BY_AREA.get(area)
         note, door = self._draft("fact", text, source="save", status=self._status_of(kind)), self._door()
         # First, so that nothing is filled in from what is private. A private block in the title may be echoed.
         title = title and door.scrub(title, typed=self.is_for_a_person)

@@ -25,6 +25,15 @@ class Projects(Base):
             raise BadInput("Those are the same project. Name two.")
         if self._is_off(Place(project), None) != self._is_off(Place(target), None):
             raise BadInput("Memory is off for only one of them. Switch both on, or both off, and merge then.")
+        choices = self._store.sharing.choices()
+        one, other = (
+            {(c.space, *sorted(c.kinds)) for c in choices if c.project == each.name} for each in (project, target)
+        )
+        if one != other:
+            raise BadInput(
+                "They do not share the same kinds. Make that so with `scrubjay share-always`, and merge then."
+            )
+        self._store.sharing.follow_choices()
         self._store.traces.flush()
         self._store.revision.merge(project, target)
         self._store.erasure.sweep()

@@ -14,8 +14,6 @@ from scrubjay.registry import skills
 from scrubjay.repository import Place
 from scrubjay.store import Filter
 
-# The plugin offers a skill of this name.
-OWN_SKILL = "agent-memory"
 HITS_READ = 200
 
 
@@ -147,8 +145,6 @@ class Skills(ByName, Finding):
         if any(door.scrub(path) != path for path in paths):
             raise BadInput("A file's path holds a secret, or something private. Rename it.")
         manifest = skills.manifest_of(self._admitted(self._draft("skill", text), door).draft.text)
-        if manifest.name == OWN_SKILL or not skills.is_inside(manifest.name):
-            raise BadInput(f"The name {manifest.name} is taken, by scrubjay or by Windows. Choose another.")
         if not skills.instructions_in(manifest.text).strip():
             raise BadInput("The skill has no instructions. Give them as `text`.")
         main = self._draft("skill", manifest.text, name=manifest.name, title=manifest.description, scope=scope)

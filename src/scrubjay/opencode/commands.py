@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pydantic_core import to_jsonable_python
 
 from scrubjay import fence
+from scrubjay.capture.noticing import kind_of
 from scrubjay.capture.opencode.database import Address
 from scrubjay.capture.remember import Request, requests_in
 from scrubjay.errors import BadInput
@@ -37,7 +38,9 @@ def remember(memory: Service, typed: Typed) -> Answer:
     asked = (
         requests_in(f"Remember {text}") or requests_in(f"Remember that {text}") or [Request(text, "rule", "project")]
     )
-    record = memory.save(text, kind=asked[0].kind, scope=asked[0].scope, directory=typed.directory)
+    # What went wrong once is worth finding again, but has no place in every briefing.
+    kind = found if (found := kind_of(text)) in ("fix", "discovery") else asked[0].kind
+    record = memory.save(text, kind=kind, scope=asked[0].scope, directory=typed.directory)
     where = "every project" if record.scope == "user" else record.project
     said = f"Remembered as a {record.kind} for {where} ({record.id})"
     return Answer(

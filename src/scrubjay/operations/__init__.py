@@ -92,8 +92,8 @@ def find(name: str) -> Operation[Any]:
 
 
 def find_tool(name: str) -> Operation[Any]:
-    """With or without the prefix that it has in OpenCode."""
-    name = name.removeprefix("memory_")
+    """With or without the prefix that it has in OpenCode, or had in memextend."""
+    name = name.removeprefix("memory_").removeprefix("memextend_")
     if found := TOOLS.get(name) or ALIASES.get(name):
         return found
     why = "Only the user can call" if name in OPERATIONS else "There is no tool"

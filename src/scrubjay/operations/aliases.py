@@ -38,6 +38,11 @@ TABLE: dict[str, tuple[str, dict[str, Any]]] = {
     "recall": ("search", {}),
     "decisions": ("search", {"arguments": Listing, "fixed": {"kind": "decision"}, "description": "Find decisions."}),
     "changes": ("search", {"arguments": Listing, "fixed": {"kind": "change"}, "description": "Find notes on changes."}),
+    "checkpoint": ("save_batch", {}),
+    "delete": ("forget", {}),
+    "delete_by_source": ("forget_source", {}),
+    "kg_add": ("fact_add", {}),
+    "kg_query": ("fact_query", {}),
     "whoAmI": ("whoami", {}),
     "listProjects": ("projects", {}),
 }

@@ -19,7 +19,7 @@ from pydantic import (
 )
 
 from scrubjay.errors import BadInput
-from scrubjay.record import EXTRA_KINDS
+from scrubjay.record import EXTRA_KINDS, OTHER_NAMES
 from scrubjay.settings import explain
 
 if TYPE_CHECKING:
@@ -29,15 +29,6 @@ Model = TypeVar("Model", bound=BaseModel)
 Name = Annotated[str, Field(min_length=1, max_length=500)]
 PathName = Annotated[str, Field(min_length=1, max_length=4096)]
 OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-# What other tools call our arguments, and so what models and scripts send.
-OTHER_NAMES = {
-    "kind": ["type"],
-    "text": ["content"],
-    "ids": ["id"],
-    "area": ["room"],
-    "source": ["source_file"],
-    "records": ["items", "memories"],
-}
 
 
 def as_object(value: object) -> object:

@@ -2,11 +2,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Annotated, Any
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from scrubjay.operations.finding import MAX_IDS, Ids
 from scrubjay.operations.operation import Arguments, Fields, Name, OneOrMore, Operation, PathName, Reply
-from scrubjay.record import Area, KnowledgeKind, Record, Scope
+from scrubjay.record import Area, KnowledgeKind, Record, Scope, as_scope
 
 if TYPE_CHECKING:
     from scrubjay.memory import Memory
@@ -21,7 +21,7 @@ class Note(Fields):
     text: str = Field(description="Self-contained, with the reason.")
     title: Name | None = None
     kind: KnowledgeKind | None = None
-    scope: Scope = Field("project", description="user: for every project.")
+    scope: Annotated[Scope, BeforeValidator(as_scope)] = Field("project", description="user: for every project.")
     files: Files = []
     area: Area | None = None
     tags: Tags = []

@@ -26,6 +26,7 @@ RULES = "Standing rules and preferences from the user, newest first. Of two that
 STOPPED = "Where the last session stopped:"
 COMMITS = "The user's latest commits:"
 PINNED = "Pinned by the user, as worth knowing in every session:"
+PROFILE = "The user's notes for every project:"
 SANDBOXES = "Sandboxes, and the variables that they still hold:"
 RECENT = "Recent decisions and fixes:"
 
@@ -72,6 +73,11 @@ def entries(
     pinned = store.overview.pinned(earlier.project, earlier.before, MAX_RULES)
     for record in current([each for each in pinned if earlier.scope in (None, each.scope)]):
         yield record, RULE_CHARS, PINNED
+    profile = replace(earlier, kinds=["fact", "pattern", "decision"], scope="user", by_user=True)
+    for record in current(
+        store.records.newest(profile, MAX_RECENT) if settings.gives_user_scope else [], standing=True
+    ):
+        yield record, RECENT_CHARS, PROFILE
     for checkpoint in sandboxes(store, earlier, view, settings) if settings.sandbox_enabled else []:
         yield checkpoint, RULE_CHARS, SANDBOXES
     if settings.briefing_days:

@@ -15,6 +15,8 @@ from scrubjay.privacy import MAX_CHARS
 
 MAIN = "SKILL.md"
 MAX_FILES, MAX_TOTAL_CHARS, MAX_PATH_CHARS, MAX_DESCRIPTION_CHARS = 100, 800_000, 200, 1024
+# The plugin offers a skill of this name.
+OWN_SKILL = "agent-memory"
 MAX_NAME_BYTES = 255
 NAME = re.compile(r"(?=.{1,64}$)[a-z0-9]+(?:-[a-z0-9]+)*")
 FRONT_MATTER = re.compile(r"---[ \t]*\n(.{0,10000}?)\n---[ \t]*(?:\n|$)", re.DOTALL)
@@ -66,6 +68,8 @@ def manifest_of(text: str) -> Manifest:
     name, description = (fields.get(key) if isinstance(fields, dict) else None for key in ("name", "description"))
     if not (isinstance(name, str) and NAME.fullmatch(name)):
         raise BadInput("A skill's name is up to 64 lower-case letters and digits, with single hyphens: `cut-release`.")
+    if name == OWN_SKILL or not is_inside(name):
+        raise BadInput(f"The name {name} is taken, by scrubjay or by Windows. Choose another.")
     if not (isinstance(description, str) and 0 < len(description.strip()) <= MAX_DESCRIPTION_CHARS):
         raise BadInput(f"Say in `description` when to use the skill, in up to {MAX_DESCRIPTION_CHARS:,} characters.")
     return Manifest(name, " ".join(description.split()), text[: found.start(1)] + head + text[found.end(1) :])

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scrubjay.errors import Unreadable
+from scrubjay.record import TRUNKS
 from scrubjay.repository.git import git
 
-TRUNKS = ("main", "master", "trunk")
 ASKED = ("--absolute-git-dir", "--git-common-dir", "--is-shallow-repository", "HEAD", "--symbolic-full-name", "HEAD")
 MOVE = re.compile(r"^([0-9a-f]{40,64}) ([0-9a-f]{40,64}) [^\t\n]*> (\d+) \S+\t?(.*)", re.MULTILINE)
 LEAVING = re.compile(r"checkout: moving from (\S+) to ")

@@ -6,7 +6,7 @@ What arrives is another's input: each kind is checked as a save would check it, 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath, PureWindowsPath
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
@@ -34,7 +34,7 @@ from scrubjay.store.graph import entity_key
 from scrubjay.store.sharing import SOURCE
 
 PROPOSED_KINDS = *STANDING_KINDS, "skill", "server"
-MAX_FILES = 200
+MAX_FILES, MAX_TAGS = 200, 100
 
 
 def is_in_project(path: str) -> bool:
@@ -70,12 +70,14 @@ class Content(Part):
     name: str | None = None
     area: Area | None = None
     importance: Annotated[float, Field(ge=0, le=1)] | None = None
-    tags: Annotated[tuple[str, ...], Field(max_length=100)] = ()
+    tags: Annotated[tuple[str, ...], Field(max_length=MAX_TAGS)] = ()
     files: Annotated[tuple[Path, ...], Field(max_length=MAX_FILES)] = ()
     anchors: Annotated[tuple[tuple[Path, Label | None, Label], ...], Field(max_length=MAX_FILES)] = ()
     branch: Annotated[str, Field(max_length=1000, pattern=r"^[^\s\x00-\x1f~^:\\-][^\s\x00-\x1f~^:\\]*$")] | None = None
     revision: Annotated[str, Field(pattern="^[0-9a-f]{40,64}$")] | None = None
     is_users_word: bool = False
+    by: Literal["user", "agent"] | None = None
+    """Who said what was noticed."""
     guard: Guard | None = None
     mended: tuple[str, str] | None = None
     """A command that failed, and the one that worked."""
@@ -86,18 +88,22 @@ class Content(Part):
 
 
 def packed(record: Record, files: Sequence[Record]) -> str:
+    """Raises a ValueError for what the others would refuse."""
     data = record.data
     fields = {name: getattr(record, name) for name in ("kind", "origin", "text", "title", "name", "area", "importance")}
-    anchors = [(each.path, each.symbol, each.digest) for each in record.anchors if is_in_project(each.path)]
-    content = Content.model_construct(
+    anchors = [
+        (each.path, each.symbol, each.digest) for each in record.anchors if each.digest and is_in_project(each.path)
+    ]
+    content = Content(
         **fields,
         time=to_millis(record.happened_at),
-        tags=record.tags,
+        tags=record.tags[:MAX_TAGS],
         files=tuple(filter(is_in_project, record.files))[:MAX_FILES],
         anchors=tuple(anchors[:MAX_FILES]),
         branch=record.branch,
         revision=record.revision,
         is_users_word=record.is_users_word,
+        by=data.get("by"),
         guard=Guard(**data["guard"]) if "guard" in data else None,
         mended=(data["failed"], data["worked"]) if "worked" in data else None,
         triple=(data["subject"], data["predicate"], data["object"]) if record.kind == "triple" else None,
@@ -134,7 +140,10 @@ def unpacked(entry: Entry, is_own: bool, door: Door) -> list[Record]:
         trashed_at=None if trashed_at is None else from_millis(trashed_at),
         stored_at=now(),
     )
-    return [record := replace(record, **particulars(content, door)), *files_of(record, content)]
+    record = replace(record, **particulars(content, door))
+    if is_own and content.by:
+        record = replace(record, data=record.data | {"by": content.by})
+    return [record, *files_of(record, content)]
 
 
 def particulars(content: Content, door: Door) -> dict[str, Any]:

@@ -7,15 +7,18 @@ from typing import Any, NamedTuple
 
 import apsw
 
-from scrubjay.hub.wire import REPLACING, State
-from scrubjay.record import Space
+from scrubjay.hub.wire import REPLACING, Item, State
 from scrubjay.store.filter import AMONG
 from scrubjay.store.insert import next_rev
 from scrubjay.store.versions import OUTDATED_AT, settle
 
 # The weight of a `revises` link from the edit that won to one that was made apart from it. It is never sent.
 WON = 2
-AGREE = "update share set seq = ?, space = ?, state = ? where record = ?"
+AGREE = """
+update share set seq = ?, edition = max(edition, ?), space = ?, state = ?, place = ifnull(place, ?),
+    looked_at = iif(looked_at = -1 or state ->> 'trashed_at' is ?4 ->> 'trashed_at', looked_at, ?4 ->> 'trashed_at')
+where record = ?
+"""
 FAMILY = """
 with recursive family (id) as (
     select value from json_each(?)
@@ -49,10 +52,15 @@ and 'erased' not in (skill.status, file.status)
 
 class Agreed(NamedTuple):
     n: int
-    id: str
+    item: Item
     seq: int
-    space: Space
-    state: State | None
+    edition: int
+
+    @property
+    def values(self) -> tuple[Any, ...]:
+        item = self.item
+        state = item.state.model_dump_json() if item.state else "null"
+        return self.seq, self.edition, item.space, state, json.dumps([item.project, item.remote]), self.n
 
 
 class Version(NamedTuple):
@@ -68,13 +76,10 @@ def read_state(text: str | None) -> State | None:
 
 def agree(db: apsw.Connection, agreed: Sequence[Agreed], moved: Iterable[int] = ()) -> None:
     """`moved` are other records whose standing may have changed."""
-    ids = json.dumps([each.id for each in agreed])
-    db.executemany(
-        AGREE,
-        [(each.seq, each.space, each.state.model_dump_json() if each.state else "null", each.n) for each in agreed],
-    )
+    ids = json.dumps([each.item.id for each in agreed])
+    db.executemany(AGREE, [each.values for each in agreed])
     dropped: list[Any] = db.execute(f"delete from share_link where src {AMONG} returning src, dst", [ids]).fetchall()
-    links = [(each.id, *link) for each in agreed if each.state for link in each.state.links]
+    links = [(item.id, *link) for _, item, *_ in agreed if item.state for link in item.state.links]
     db.executemany("insert or replace into share_link values (?, ?, ?, ?)", links)
     sql = f"select src from share_link where relation = 'revises' and (src {AMONG} or dst {AMONG})"
     revised = {row[0] for row in db.execute(sql, [ids] * 2)} | {id for row in dropped for id in row}

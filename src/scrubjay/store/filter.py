@@ -48,7 +48,7 @@ class Filter:
             *((True, HAS_TAG, [tag]) for tag in self.tags),
             (self.file and file == ".", "n in (select record from anchor)", []),
             (self.file and file != ".", HAS_FILE, [file, json.dumps(former)]),
-            (self.source, "source = ?", [self.source]),
+            (self.source, "? in (source, source_file)", [self.source]),
             (self.since, "happened_at >= ?", [self.since and to_millis(self.since)]),
             (self.before, "happened_at < ?", [self.before and to_millis(self.before)]),
             (self.by_user, "(origin = 'user' or approved_at is not null)", []),

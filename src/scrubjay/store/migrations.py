@@ -163,8 +163,17 @@ create table share (
     record integer primary key references record,
     author text,
     seq integer not null default 0,
+    edition integer not null default 0,
     space text,
     state text,
+    -- The project's name and remote, as the hub has them. Later versions go by these, whatever is renamed meanwhile.
+    place text,
+    -- Of a teammate's: its trash time, or -1 for erased, at the last sync. Only a change since then is an admin's act.
+    looked_at integer,
+    -- A person chose the personal space, so no standing choice may widen that.
+    is_kept integer not null default 0,
+    -- It is being forgotten on this machine alone.
+    is_let_go integer not null default 0,
     -- When a correction that is not here put it out of date, and when one that is here and unshared did.
     outdated_at integer,
     corrected_at integer,
@@ -193,6 +202,10 @@ create table share_choice (
 create trigger record_changed after update of shared, trashed_at, status, valid_until on record
 when new.shared is not null begin
     insert into share (record, author) values (new.n, new.author) on conflict do update set changes = changes + 1;
+end;
+create trigger record_restored after update of trashed_at on record
+when new.shared is not null and new.trashed_at is null and new.status != 'erased' begin
+    update share set is_let_go = 0 where record = new.n;
 end;
 create trigger link_added after insert on link begin
     update share set changes = changes + 1 where record in (new.src, new.dst);

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import apsw
 
-from scrubjay.hub.wire import LOCAL_RELATIONS, MAX_LINKS, REPLACING, Link, Member, Outcome, State
-from scrubjay.record import Space
+from scrubjay.hub.wire import LOCAL_RELATIONS, MAX_LINKS, REPLACING, Change, Link, Member, Outcome, State
+from scrubjay.record import TRUNKS, Space
 from scrubjay.store.agreement import WON, Agreed, agree, follow, read_state
 from scrubjay.store.database import Database
 from scrubjay.store.sharing import Position, put_position
@@ -15,10 +15,12 @@ from scrubjay.store.versions import STANDING
 
 # Whether those who get `old` also get `{other}`.
 IN_REACH = "({other}.shared = 'team' or {other}.shared = old.shared)"
-# By a correction whose link does not travel, or as a guard that was lifted or whose rule was rewritten.
+# By a correction whose link does not travel, or as a guard that was lifted or whose rule was rewritten. One that
+# was made on a branch holds only where that is merged, which a bare time cannot say.
 CORRECTED_AT = f"""
 iif(old.kind = 'triple' or share.author is not null, null, coalesce(
     (select min(later.happened_at) from {STANDING} and weight != {WON}
+    and (later.branch is null or later.branch = old.branch or later.branch in {TRUNKS})
     and not (ifnull({IN_REACH.format(other="later")}, false) and (
         later.author is null
         or exists (select 1 from share_link s where s.src = later.id and s.dst = old.id and s.relation in {REPLACING})
@@ -30,7 +32,9 @@ iif(old.kind = 'triple' or share.author is not null, null, coalesce(
 # A link to what has not arrived, or was erased here alone, stays as the hub has it.
 LINKS = f"""
 select json_group_array(json_array(relation, id, weight, is_own)) from (
-    select relation, other.id, weight, other.author is null as is_own from link join record other on other.n = dst
+    select relation, other.id, weight, other.author is null or exists (
+        select 1 from share_link s where s.src = old.id and s.relation = link.relation and s.dst = other.id
+    ) as is_own from link join record other on other.n = dst
     where src = old.n and relation not in {LOCAL_RELATIONS} and weight != {WON}
     and {IN_REACH.format(other="other")}
     union all select relation, dst, weight, true from share_link where src = old.id
@@ -38,12 +42,14 @@ select json_group_array(json_array(relation, id, weight, is_own)) from (
 )"""
 CHANGED = f"""
 select n, id, changes, share.author, share.seq, space, state, shared, status = 'erased', trashed_at,
-    iif(kind = 'triple', valid_until, outdated_at), corrected_at, {CORRECTED_AT}, ({LINKS})
+    iif(kind = 'triple', valid_until, outdated_at), corrected_at, {CORRECTED_AT}, ({LINKS}),
+    edition, place, looked_at, is_let_go
 from share indexed by share_changed cross join record old on n = record
 where changes > 0 and refused is null and record > ? order by record limit ?
 """
 CORRECT = "update share set corrected_at = ?2, outdated_at = ?2 where record = ?1"
-DONE = "update share set changes = 0, refused = null where record = ? and changes = ?"
+REFUSE = "update share set refused = ? where record = ? and changes > 0"
+DONE = "update share set changes = 0, refused = null, looked_at = ?3 where record = ?1 and changes = ?2"
 
 
 class Changed(NamedTuple):
@@ -61,15 +67,22 @@ class Changed(NamedTuple):
     was_corrected_at: int | None
     corrected_at: int | None
     links: str
+    edition: int
+    place: str | None
+    looked_at: int | None
+    is_let_go: bool
+
+    @property
+    def look(self) -> int | None:
+        return -1 if self.is_erased else self.trashed_at
+
+    @property
+    def done(self) -> tuple[int, int, int | None]:
+        return self.n, self.changes, self.look
 
 
 class Outgoing(NamedTuple):
-    n: int
-    id: str
-    changes: int
-    is_own: bool
-    base: int
-    space: Space
+    row: Changed
     state: State | None
 
 
@@ -87,20 +100,21 @@ class Outbox:
                 follow(db, [n for n, _ in corrected])
                 rows = changed(db, after, limit)
             wanted = [outgoing(each, member) for each in rows]
-            db.executemany(DONE, [(each.n, each.changes) for each, out in zip(rows, wanted, strict=True) if not out])
+            db.executemany(DONE, [each.done for each, out in zip(rows, wanted, strict=True) if not out])
         return list(filter(None, wanted)), rows[-1].n if rows else None
 
-    def settle(self, sent: Sequence[Outgoing], outcomes: Sequence[Outcome], position: Position) -> None:
+    def settle(self, sent: Sequence[tuple[Changed, Change]], outcomes: Sequence[Outcome], position: Position) -> None:
         """One that was stale stays, to be merged with the next pull."""
-        pairs = list(zip(sent, outcomes, strict=True))
+        answered = [(*each, its) for each, its in zip(sent, outcomes, strict=True)]
         with self._database.transaction() as db:
-            db.executemany(
-                DONE, [(each.n, each.changes) for each, its in pairs if its.seq or (its.refused and not each.is_own)]
-            )
-            sql = "update share set refused = ? where record = ? and changes > 0"
-            db.executemany(sql, [(its.refused, each.n) for each, its in pairs if its.refused and each.is_own])
-            agree(db, [Agreed(each.n, each.id, its.seq, each.space, each.state) for each, its in pairs if its.seq])
+            db.executemany(DONE, [row.done for row, _, its in answered if its.seq or (its.refused and row.author)])
+            db.executemany(REFUSE, [(its.refused, row.n) for row, _, its in answered if its.refused and not row.author])
+            agree(db, [Agreed(row.n, change, its.seq, its.edition) for row, change, its in answered if its.seq])
             put_position(db, position)
+
+    def refuse(self, row: Changed, reason: str) -> None:
+        with self._database.transaction() as db:
+            db.execute(REFUSE, (reason, row.n))
 
 
 def changed(db: apsw.Connection, after: int, limit: int) -> list[Changed]:
@@ -111,20 +125,22 @@ def changed(db: apsw.Connection, after: int, limit: int) -> list[Changed]:
 def outgoing(row: Changed, member: Member) -> Outgoing | None:
     """What a member does to another's record stays on their machine, unless they are an admin."""
     agreed, is_own = read_state(row.agreed), row.author is None
+    if row.is_let_go:
+        return None
     if is_own:
         state = State(trashed_at=row.trashed_at, until=row.until, links=links_of(row, member))
         # What is forgotten before it was sent never leaves. An edit does, since it stands even in the trash.
         is_an_edit = any(link.relation == "revises" for link in state.links)
         if row.agreed is None and (row.is_erased or (row.trashed_at and not is_an_edit)):
             return None
-    elif member.admin and row.seq and agreed:
+    elif member.admin and row.seq and agreed and row.look != row.looked_at:
         state = agreed.model_copy(update={"trashed_at": row.trashed_at})
     else:
         return None
     wanted = None if row.is_erased else state
     if row.seq and wanted == agreed and (row.space == row.agreed_space or row.is_erased):
         return None
-    return Outgoing(row.n, row.id, row.changes, is_own, row.seq, row.space, wanted)
+    return Outgoing(row, wanted)
 
 
 def links_of(row: Changed, member: Member) -> list[Link]:

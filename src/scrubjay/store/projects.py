@@ -14,8 +14,9 @@ from scrubjay.store.database import Database
 
 NAMED = "select id, name from project where name = ?1 or id = (select project from former_name where name = ?1)"
 REMOTES = """
-select remote, project from project_remote union all select remote, project from project_alias where remote is not null
+select remote, project from project_alias where remote is not null union all select remote, project from project_remote
 """
+KNOWN_BY = "insert or replace into project_remote select ?1, ?2 where ?1 is not null"
 SUMMARIES = """
 select name, ifnull(records, 0), time, (select json_group_array(path) from project_alias where project = id)
 from project left join (
@@ -132,13 +133,19 @@ class Projects:
             return project
 
     def remote(self, project: Project) -> str | None:
-        remote: str | None = self._database.value(f"select remote from ({REMOTES}) where project = ?", (project.id,))
+        """Its checkout's. Only one that has none goes by the remote that it came from the hub with."""
+        sql = (
+            "select remote from project_alias where project = ?1 and remote is not null union all select remote"
+            " from project_remote where project = ?1 and ?1 not in (select project from project_alias)"
+        )
+        remote: str | None = self._database.value(sql, (project.id,))
         return remote
 
     def matching(self, name: str, remote: str | None) -> Project:
         """For another member's project: by its remote, else by name. Two remotes of one name are two projects."""
         with self._database.transaction() as db:
             if project := with_remote(db, remote):
+                db.execute(KNOWN_BY, (remote, project.id))
                 return project
             own = [name, name_in(remote)] if remote else [name]
             rows: list[Any] = db.execute(
@@ -147,9 +154,10 @@ class Projects:
             cloned = [its for address, its in rows if name_in(address).lower() == own[-1].lower()]
             known = (each for each in [*own, *cloned] if db.execute(NAMED, (each,)).get)
             names = itertools.chain(known, [name], (f"{name}-{number}" for number in itertools.count(2)))
-            create(db, chosen := next(each for each in names if may_be(db, each, remote)))
-            project = Project(*db.execute(NAMED, (chosen,)).get)
-            db.execute("insert into project_remote select ?1, ?2 where ?1 is not null", (remote, project.id))
+            if found := db.execute(NAMED, (chosen := next(each for each in names if may_be(db, each, remote)),)).get:
+                return Project(*found)
+            create(db, chosen)
+            db.execute(KNOWN_BY, (remote, (project := Project(*db.execute(NAMED, (chosen,)).get)).id))
             return project
 
 

@@ -12,6 +12,7 @@ from scrubjay.store.index import USER_SHELF, shelves
 from scrubjay.store.insert import insert, next_rev, rows_of
 from scrubjay.store.projects import Project
 from scrubjay.store.records import selected
+from scrubjay.store.versions import KEEP_SHARED
 
 Named = Literal["skill", "server"]
 
@@ -50,7 +51,7 @@ class Registry:
             for entry in entries:
                 if entry.draft.kind != "file":
                     replace(db, entry.draft.id)
-                    db.execute("update record set shared = ? where id = ?", (shared, entry.draft.id))
+                    db.execute(KEEP_SHARED, {"new": entry.draft.id, "shared": shared}).fetchall()
 
     def settle(self) -> None:
         """A restore, a merge or an import may bring together two of one name. The newest stands, on any machine."""

@@ -40,7 +40,7 @@ delete from session where project = :from;
 update trace set project = :into where project = :from;
 update project_alias set project = :into where project = :from;
 update project_remote set project = :into where project = :from;
-update share_choice set project = :into, rev = 0 where project = :from;
+delete from share_choice where project = :from;
 update former_name set project = :into where project = :from;
 insert into former_name select name, :into from project where id = :from;
 update project set claimed = max(claimed, (select claimed from project where id = :from)) where id = :into;
@@ -63,6 +63,8 @@ class Revision:
         """For a database that was a backup."""
         with self._database.transaction() as db:
             if db.execute("update state set value = 1 where name = 'indexed' and not value returning 1").get:
+                # They may have been ended since.
+                db.execute("delete from share_choice")
                 rows: Iterable[Any] = db.execute(INDEXED)
                 terms = (
                     (n, shelved(shelf, terms_of(*words[:2], *map(json.loads, words[2:])))) for n, shelf, *words in rows

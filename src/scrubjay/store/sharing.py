@@ -21,7 +21,7 @@ WIDENS = "(shared is null or (shared = 'personal' and :space = 'team'))"
 MARK = f"""
 update record set shared = :space where id in (select value from json_each(:ids)) and {WIDENS} returning n
 """
-# A repository's documents travel with it. A record that was let go of here is not sent back.
+# A repository's documents travel with it. Nor is it for a choice here to send on a version of what came from the hub.
 CHOSEN = f"""
 update record set shared = :space
 where shelf in (
@@ -29,7 +29,13 @@ where shelf in (
 )
 and rev > :rev and +kind = :kind and {WIDENS} and (scope = 'project' or :space = 'personal')
 and author is null and status = 'active' and trashed_at is null and not ({IS_SUMMARY})
-and source != 'markdown' and (source != '{SOURCE}' or shared is not null) returning n
+and source != 'markdown' and not exists (
+    with recursive version (m) as (
+        select record.n union select dst from version join link on src = m and relation = 'revises'
+    )
+    select 1 from version join record earlier on earlier.n = m left join share on share.record = m
+    where earlier.source = '{SOURCE}' or is_kept
+) returning n
 """
 NEIGHBOURS = f"""
 update share set changes = changes + 1
@@ -49,7 +55,7 @@ class Position(BaseModel, defer_build=True):
     seen: int = 0
     member: Member | None = None
     synced_at: datetime | None = None
-    unread: int = 0
+    unread: set[str] = set()
     """Entries that made no sense to this version."""
     version: str = ""
     problem: str | None = None
@@ -71,13 +77,15 @@ class Sharing:
     def mark(self, ids: Sequence[str], space: Space) -> None:
         with self._database.transaction() as db:
             widen(db, MARK, {"ids": json.dumps(ids), "space": space})
+            sql = f"update share set is_kept = ? where record in (select n from record where id {AMONG})"
+            db.execute(sql, (space == "personal", json.dumps(ids)))
 
     def let_go(self, numbers: Sequence[int]) -> None:
         """What then becomes of those that came from the hub is this machine's business alone."""
         came = f"n {AMONG} and source = '{SOURCE}'"
         with self._database.transaction() as db:
-            db.execute(f"delete from share where record in (select n from record where {came})", [json.dumps(numbers)])
-            db.execute(f"update record set shared = null where {came}", [json.dumps(numbers)])
+            sql = f"update share set is_let_go = 1 where record in (select n from record where {came})"
+            db.execute(sql, [json.dumps(numbers)])
 
     def choices(self) -> list[Choice]:
         return [Choice(name, json.loads(kinds), space) for name, kinds, space in self._database.rows(CHOICES)]
@@ -125,6 +133,8 @@ class Sharing:
         """The hub may lack any of what it was sent."""
         with self._database.transaction() as db:
             db.execute("update share set seq = 0, changes = changes + 1, refused = null")
+            # Any admin may erase again what the hub once had as erased.
+            db.execute("update share set looked_at = null where state = 'null'")
             put_position(db, position)
 
 

@@ -38,8 +38,12 @@ update record set parent = ?2, rev = ?4 where parent = ?1 and data ->> 'guard' i
 """
 KEEP_SHARED = """
 update record set shared = :shared where id = :new;
-update share set changes = changes + 1 where record in (select n from record where parent = :old)
+update share set place = (
+    select place from link join share old on old.record = dst where src = share.record and relation = 'revises'
+) where record = (select n from record where id = :new)
 """
+# Its guards may no longer bind.
+NOTE_GUARDS = "update share set changes = changes + 1 where record in (select n from record where parent = ?)"
 KEEP_STANDING = """
 insert into link select n, relation, dst, weight from link, record where src = ? and relation = 'stands_with' and id = ?
 """
@@ -120,7 +124,8 @@ class Versions:
             db.execute(sql, (n, new.draft.id))
             db.execute(KEEP_STANDING, (n, new.draft.id))
             db.execute(KEEP_GUARDS, (old, new.draft.id, new.draft.text, rev))
-            db.execute(KEEP_SHARED, {"old": old, "new": new.draft.id, "shared": shared}).fetchall()
+            db.execute(KEEP_SHARED, {"new": new.draft.id, "shared": shared}).fetchall()
+            db.execute(NOTE_GUARDS, (old,))
 
     def link(self, later: str, relation: Relation, earlier: Mapping[str, float]) -> None:
         with self._database.transaction() as db:

@@ -12,8 +12,7 @@ from scrubjay.capture.knowledge import overlap
 from scrubjay.capture.remember.sentences import sentences_in
 from scrubjay.capture.summary import sessions_of, summarise
 from scrubjay.privacy import Door
-from scrubjay.record import Record, to_millis
-from scrubjay.repository.head import TRUNKS
+from scrubjay.record import TRUNKS, Record, to_millis
 from scrubjay.search import Query, Searcher, ranking
 from scrubjay.search.evidence import weigh
 from scrubjay.settings import Settings
@@ -68,7 +67,7 @@ class Correction:
         """What holds for every project is not undone in one, and a personal taste does not undo a project's rule."""
         new = self.later.record
         reaches = new.scope == old.scope or (new.scope == "user" and old.kind == "preference")
-        return reaches and (new.was_said_by_user or not (old.was_settled_by_user or old.author))
+        return reaches and (new.was_said_by_user or not (old.was_settled_by_user or old.shared))
 
     def _lifts(self, guard: Record, source: Record) -> bool:
         """A guard binds on every branch, so what is said on just one does not lift it."""

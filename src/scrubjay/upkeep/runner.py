@@ -67,7 +67,7 @@ def attempt(name: str, step: Callable[[], bool | None], known: str | None) -> tu
     except ScrubjayError as error:
         return False, str(error)
     except Exception as error:
-        problem = f"The {name} step fails with {type(error).__name__}. See worker.log, and report it."
+        problem = f"The {name} step fails with {type(error).__name__}. See `scrubjay logs`, and report it."
         if problem != known:
             log.exception("The %s step failed", name)
         return False, problem

@@ -3,7 +3,7 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import RootModel, ValidationError
 from pydantic_core import to_json
@@ -28,7 +28,25 @@ MAX_THREADS = 40
 MAX_BODY_BYTES = 1_000_000
 # A prompt may hold a paste of any size, and must still be answered.
 LIMITS = {"/api/context/inject": 32_000_000}
-STATUSES: dict[type[Exception], int] = {BadInput: 400, NotAllowed: 403, NotFound: 404, TooLarge: 413, StoreFailed: 503}
+# These are promised, and docs/http.md is made from them.
+PUBLIC = {
+    "/health": ("GET", "Replies `{status, pid, version}`. It is the only one that needs no token"),
+    "/api/memory/{name}": ("POST", "Takes an [operation](operations.md)'s arguments, and gives its reply"),
+    "/api/context/inject": (
+        "POST",
+        "Takes `{session, prompt?}`, and `project` or `directory`. Replies `{text, ids}`: recall for that prompt, "
+        'or `""`. With no prompt, the briefing. Nothing is captured',
+    ),
+    "/api/events": ("GET", "[Server-sent events](#events), for the session in `?sessionId=` only"),
+    MCP_PATH: ("POST", "[MCP](mcp.md#over-http)"),
+}
+STATUSES: dict[type[ScrubjayError], int] = {
+    BadInput: 400,
+    NotAllowed: 403,
+    NotFound: 404,
+    TooLarge: 413,
+    StoreFailed: 503,
+}
 HTTP_FAULTS = {
     404: ("not_found", "There is no such route. Operations are at POST /api/memory/NAME."),
     405: ("wrong_method", "Use GET for /health and /api/events, and POST for all else."),
@@ -57,12 +75,12 @@ def make_app(service: Service, events: Events, on_request: Callable[[], None]) -
             raise NotAllowed.to("open the viewer")
         return {"path": site.access.link()}
 
+    others: dict[str, Callable[..., Any]]
+    others = {"/health": health, "/api/events": events.serve, MCP_PATH: McpEndpoint(service, run, MAX_BODY_BYTES)}
     routes = [
         Route(VIEWER + "/{path:path}", site.serve, methods=["GET", "POST"]),
         Route("/plugin/v1/sign-in", partial(serve, sign_in), methods=["POST"]),
-        Route("/health", health),
-        Route("/api/events", events.serve),
-        Route(MCP_PATH, McpEndpoint(service, run, MAX_BODY_BYTES), methods=["POST"]),
+        *(Route(path, endpoint, methods=[PUBLIC[path][0]]) for path, endpoint in others.items()),
         *(Route(path, partial(serve, handler), methods=["POST"]) for path, handler in ROUTES.items()),
     ]
     handlers = dict.fromkeys((ScrubjayError, HTTPException, ClientDisconnect, Exception), explain)
@@ -98,4 +116,4 @@ async def explain(_: Request, error: Exception) -> Response:
             return refusal(error.status_code, *HTTP_FAULTS[error.status_code])
         case ClientDisconnect():
             return refusal(400, "cut_off", "The request ended early. Send it again.")
-    return refusal(500, "internal", f"scrubjay failed with {type(error).__name__}. See worker.log, and report it.")
+    return refusal(500, "internal", f"scrubjay failed with {type(error).__name__}. See `scrubjay logs`, and report it.")

@@ -64,7 +64,7 @@ class Sync:
                 stuck[path] = str(error)
             # One turn that cannot be stored must not hold up those behind it.
             except Exception as error:
-                stuck[path] = f"{path} fails with {type(error).__name__}. See worker.log, and report it."
+                stuck[path] = f"{path} fails with {type(error).__name__}. See `scrubjay logs`, and report it."
                 if stuck[path] != self._stuck.get(path):
                     log.exception("Following %s failed", path.name)
         if stuck != self._stuck:
