@@ -3,6 +3,7 @@
 import inspect
 import json
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -33,18 +34,20 @@ from scrubjay.settings.keys import KNOWN
 from scrubjay.worker.app import PUBLIC
 
 TESTS = Path(__file__).resolve().parents[1] / "tests"
+LIBRARY = TESTS.parent / "docs" / "library.md"
 SURFACE = TESTS / "promises" / "surface.txt"
 
 
 def python_names() -> Iterator[str]:
-    for name in scrubjay.__all__:
-        yield f"python {name}"
+    yield from (f"python {name}" for name in scrubjay.__all__)
+    for name, row in re.findall(r"^\| `(\w+)` \| (.*) \|$", LIBRARY.read_text("utf-8"), re.MULTILINE):
         public = getattr(scrubjay, name)
-        yield from (f"python {name}.{each.name}" for each in (fields(public) if is_dataclass(public) else ()))
+        has = {*dir(public), *(each.name for each in (fields(public) if is_dataclass(public) else ()))}
+        yield from (f"python {name}.{each}" for each in re.findall(r"`(\w+)`", row) if each in has)
     for name, method in inspect.getmembers(Memory):
-        if not name.startswith("_"):
+        if not name.startswith("_") and callable(method):
             yield f"python Memory.{name}"
-            for at, each in enumerate(inspect.signature(method).parameters.values() if callable(method) else ()):
+            for at, each in enumerate(inspect.signature(method).parameters.values()):
                 where = f" at {at}" if each.kind is each.POSITIONAL_OR_KEYWORD else ""
                 if each.name != "self":
                     yield f"python Memory.{name} {each.name}{where}" + " optional" * (each.default is not each.empty)
@@ -58,6 +61,9 @@ def surface() -> Iterator[str]:
             yield from (f"command {name} {each}" for each in (*names, *details.get("choices", ())))
     for name, operation in (OPERATIONS | ALIASES).items():
         yield f"operation {name}" + " tool" * bool(operation.for_model)
+        yield from (
+            f"operation {name} replies {each}" for each in re.findall(r"\w+", operation.reply) if name in OPERATIONS
+        )
         schema = operation.arguments.model_json_schema()
         for argument, part in schema["properties"].items() if name in OPERATIONS else ():
             optional = " optional" * (argument not in schema.get("required", ()))

@@ -27,7 +27,9 @@ settings.load_profile("repeatable")
 
 
 def isolate(patch, folder):
-    for name in [name for name in os.environ if name.startswith(("SCRUBJAY_", "MEMPALACE_", "XDG_", "GIT_"))]:
+    for name in [
+        name for name in os.environ if name.startswith(("SCRUBJAY_", "MEMPALACE_", "XDG_", "GIT_", "OPENCODE_"))
+    ]:
         patch.delenv(name)
     patch.setenv("HOME", str(folder))
     patch.setenv("USERPROFILE", str(folder))

@@ -71,7 +71,7 @@ class Project:
     def add(self, *sessions, embed=True):
         if lines := [{**line, "project": self.name} for each in sessions for line in each]:
             with tempfile.TemporaryDirectory() as folder:
-                assert not self.memory.import_from("jsonl", history(Path(folder, "history.jsonl"), *lines)).faults
+                assert not self.memory.import_from("jsonl", history(Path(folder, "history.jsonl"), *lines)).problems
             if embed:
                 self.memory.catch_up()
 

@@ -52,6 +52,7 @@ def test_the_examples_of_searching_and_sharing_run(home, tmp_path):
     blocks = [readme, *examples("recall", "sh"), examples("team", "sh")[1], *examples("providers", "sh")]
     with Replica(None, log) as hub:
         configure(home, serverUrl=hub.url)
+        home.hub_key.touch(0o600)
         home.hub_key.write_text(scrubjay("token", "add", "ada").stdout), scrubjay("init", "--yes", cwd=shop)
         for line in re.findall(r"^scrubjay (.*)", "".join(blocks), re.MULTILINE):
             if needs_an_id := re.search(r"\bID\b|7kq2m9x4tb0c", line):

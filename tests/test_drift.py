@@ -46,7 +46,7 @@ class Shop:
 
     def flags(self, note):
         hits = self.memory.search(note.text, directory=self.folder)
-        return next(hit.flags for hit in hits if hit.record.id == note.id)
+        return next(list(hit.flags) for hit in hits if hit.record.id == note.id)
 
     def beside(self, name, *how):
         self.git(*how, str(folder := self.folder.with_name(name)))

@@ -1,7 +1,8 @@
 """What git says nothing against stays unflagged, and a note follows its branch and its code when they move."""
 
 import pytest
-from test_drift import CART, REDIS, shop  # noqa: F401 - a fixture
+from support import git
+from test_drift import CART, REDIS, Shop, shop  # noqa: F401 - a fixture
 
 from scrubjay.capture.filling import filled
 from scrubjay.recall import action
@@ -154,3 +155,25 @@ def test_a_file_brings_the_note_that_holds_on_this_branch(shop):
     assert on_file(shop, "cart.py") == (new.id,)
     shop.git("checkout", "main")
     assert on_file(shop, "cart.py") == (old.id, new.id)
+
+
+def test_a_repository_may_name_its_objects_by_sha256(keyword_memory, tmp_path):
+    git(tmp_path, "init", "--object-format=sha256", "shop")
+    shop = Shop(keyword_memory, tmp_path / "shop")
+    shop.commit("Begin", cart=CART), shop.git("checkout", "-b", "redis"), shop.commit("Cache", cache="one = 1\n")
+    note = shop.save("One client serves all.", "cache.py")
+    shop.git("checkout", "main"), shop.git("merge", "redis"), shop.commit("Later", cache="two = 2\n")
+    assert shop.flags(note) == ["changed"]
+
+
+def test_a_partial_clone_is_neither_fetched_into_nor_flagged_by_guess(keyword_memory, shop, tmp_path):
+    shop.git("config", "uploadpack.allowFilter", "true"), shop.commit("Cache", cache="one = 1\n")
+    git(tmp_path, "clone", "--filter=blob:none", shop.folder.as_uri(), "partial")
+    clone = Shop(keyword_memory, tmp_path / "partial")
+    clone.git("checkout", "-b", "redis"), clone.commit("Try", cache="client = connect(1)\n")
+    note = clone.save("One client serves all.")
+    for text in "client = connect(1)\n", "pool = 2\n":
+        shop.commit("Squashed, and then changed", cache=text)
+    clone.git("checkout", "main"), clone.git("pull", "--ff-only")
+    packs = set(clone.folder.glob(".git/objects/pack/*"))
+    assert "unmerged" not in clone.flags(note) and set(clone.folder.glob(".git/objects/pack/*")) == packs

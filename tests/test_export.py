@@ -84,7 +84,7 @@ def test_a_line_from_a_newer_version_is_refused_and_the_others_are_kept(export, 
     [line for line in lines if line["type"] == "record"][-1]["scrubjay_export"] = 2
     export.write_text("\r\n".join(json.dumps(line, sort_keys=True) for line in lines), "utf-16")
     result = other.import_from("jsonl", export)
-    assert result.added == 4 and "Upgrade scrubjay" in result.faults[0]
+    assert result.added == 4 and "Upgrade scrubjay" in result.problems[0]
 
 
 @pytest.mark.parametrize("where", ["home", "folder", "missing"])
@@ -116,5 +116,5 @@ def test_any_value_in_any_field_is_stored_or_reported(export, other, other_home,
     fields[data.draw(st.sampled_from(sorted(fields)))] = data.draw(values)
     (path := export.with_name("odd.jsonl")).write_text(json.dumps(line))
     result = other.import_from("jsonl", path)
-    assert result.added + len(result.faults) <= 1
+    assert result.added + len(result.problems) <= 1
     assert all(replace(record) for record in everything(other, other_home)) and other.search("x", project="shop") == []

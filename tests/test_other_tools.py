@@ -45,7 +45,7 @@ def test_notes_are_imported_once_as_notes(keyword_memory, tmp_path):
     ]
     (path := tmp_path / "notes.jsonl").write_text("\n".join(map(json.dumps, lines)))
     first, again = (keyword_memory.import_from("jsonl", path) for _ in range(2))
-    assert (first.added, again.added) == (2, 0) and ":3: kind" in first.faults[0]
+    assert (first.added, again.added) == (2, 0) and ":3: kind" in first.problems[0]
     assert "2024-05-06 user rule] Sign tags." in keyword_memory.briefing(project="blog").text
     [hit] = keyword_memory.search("bun", kind="decision", project="shop")
     assert "zanzibarro" not in str(hit).lower()

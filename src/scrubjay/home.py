@@ -1,6 +1,6 @@
 import os
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
@@ -11,9 +11,14 @@ from scrubjay.errors import StoreFailed
 BACKUPS, DAMAGED = "scrubjay-backups", "scrubjay-damaged"
 
 
-def opencode_config(environ: Mapping[str, str] = os.environ) -> Path:
+def opencode_config() -> Path:
     # OpenCode follows the XDG layout on macOS and Windows too.
-    return Path(environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode"
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode"
+
+
+def opencode_folder() -> Path:
+    """Where both versions look for the user's plugins. In OpenCode 2 the variable takes the usual folder's place."""
+    return Path(os.environ.get("OPENCODE_CONFIG_DIR") or opencode_config()).absolute()
 
 
 @contextmanager

@@ -46,7 +46,7 @@ def test_it_can_be_repeated_and_takes_only_what_is_new(host, keyword_memory, cap
     captured()
     assert keyword_memory.import_from("opencode").added == 1
     again = keyword_memory.import_from("opencode")
-    assert (again.added, again.skipped, again.faults) == (0, 0, []) and again.unchanged
+    assert (again.added, again.skipped, again.problems) == (0, 0, []) and again.unchanged
     host.unmarked(session, "Missed later")
     assert keyword_memory.import_from("opencode").added == 1
     assert len(captured()) == 4
@@ -130,7 +130,7 @@ def test_a_session_that_cannot_be_read_is_reported_and_tried_again(host, keyword
     [(data,)] = host.db.execute(f"select data from {host.messages} where id = ?", (bad,))
     host.db.execute(f"update {host.messages} set data = '[]' where id = ?", (bad,))
     result = keyword_memory.import_from("opencode")
-    assert result.added == 1 and "Upgrade scrubjay" in result.faults[0]
+    assert result.added == 1 and "Upgrade scrubjay" in result.problems[0]
     host.db.execute(f"update {host.messages} set data = ? where id = ?", (data, bad))
     assert keyword_memory.import_from("opencode").added == 1
 

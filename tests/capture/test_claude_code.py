@@ -222,7 +222,7 @@ def test_an_import_keeps_nothing_private_and_knows_whose_words_are_whose(keyword
     session.result(session.use("Read", file_path=".env"), "STAGING_PASSWORD=x9Lq27vTz4mW")
     session.result(session.use("mcp__scrubjay__search", query="staging"), "An old memory")
     session.reply("I logged in with x9Lq27vTz4mW and deployed it.")
-    assert keyword_memory.import_from("claude-code", folder).faults == []
+    assert keyword_memory.import_from("claude-code", folder).problems == []
     kept = [(record.kind, record.origin) for record in everything(keyword_memory, home)]
     assert kept == [
         ("prompt", "user"),

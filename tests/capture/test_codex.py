@@ -207,7 +207,7 @@ def test_an_import_keeps_no_echo_of_what_a_forks_parent_heard(keyword_memory, ho
     fork = thread.another(forked_from_id=thread.id, history_base=thread.position())
     fork.user("Now deploy it to production")
     fork.result(fork.use("exec_command", {"cmd": "deploy quillfeather"}), "Exit code: 1\nOutput:\nRefused")
-    assert keyword_memory.import_from("codex", folder).faults == []
+    assert keyword_memory.import_from("codex", folder).problems == []
     assert sorted(record.kind for record in everything(keyword_memory, home)) == ["prompt", "prompt", "run"]
     assert not files_holding(home, "quillfeather")
 

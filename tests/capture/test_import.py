@@ -41,7 +41,7 @@ def load(keyword_memory, home, path):
 )
 def test_a_line_becomes_a_record_of_its_roles_kind(load, role, kind, origin):
     result, [record] = load({"id": 7, "role": role, "text": "The cart is slow", "files": ["cart.py"], "extra": 1})
-    assert (result.added, result.skipped, result.faults) == (1, 0, [])
+    assert (result.added, result.skipped, result.problems) == (1, 0, [])
     assert (record.kind, record.origin, record.text) == (kind, origin, "The cart is slow")
     assert (record.ref, record.project, record.session, record.files) == ("7", "shop", "s1", ("cart.py",))
 
@@ -97,7 +97,7 @@ def test_a_file_reads_the_same_however_it_was_saved(load, path, save):
     lines = history(path, *({"text": text} for text in texts)).read_text().splitlines()
     path.write_bytes(save("".join(json.dumps(json.loads(line), ensure_ascii=False) + "\n" for line in lines)))
     result, records = load()
-    assert not result.faults and [record.text for record in records] == texts
+    assert not result.problems and [record.text for record in records] == texts
 
 
 @pytest.mark.parametrize(
@@ -123,30 +123,30 @@ def test_a_bad_line_is_reported_by_number_and_the_rest_are_kept(load, path, bad,
     path.write_bytes(b"\n".join([lines[0], bad if isinstance(bad, bytes) else lines[1], lines[2]]))
     result, records = load()
     assert [record.ref for record in records] == ["line-0", "line-2"]
-    [fault] = result.faults
+    [fault] = result.problems
     assert fault.startswith(f"{path}:2: ") and said in fault
 
 
 def test_a_file_of_another_kind_is_given_up_on(load, path):
     path.write_text("id,text\n" * 5 * MAX_FAULTS)
-    faults = load()[0].faults
+    faults = load()[0].problems
     assert len(faults) == 4 and "Is this JSON Lines?" in faults[-1]
 
 
 def test_good_lines_are_read_past_any_number_of_bad_ones_and_past_a_huge_one(load, path):
     result, records = load({}, {"text": "x" * MAX_LINE_CHARS}, *[{"role": "system"}] * (MAX_FAULTS + 1), {})
-    assert len(records) == 2 and result.faults[0].startswith(f"{path}:2: over the limit")
-    assert result.faults[MAX_FAULTS:] == [f"{path}: has 2 more bad lines."]
+    assert len(records) == 2 and result.problems[0].startswith(f"{path}:2: over the limit")
+    assert result.problems[MAX_FAULTS:] == [f"{path}: has 2 more bad lines."]
 
 
 def test_an_id_given_to_two_texts_is_reported(load, path):
     result, records = load({"id": 1, "text": "Tuesday"}, {"id": 1, "text": "Tuesday"}, {"id": 1, "text": "Friday"})
-    assert len(records) == 1 and [fault.split(": ")[:2] for fault in result.faults] == [[f"{path}:3", "id"]]
+    assert len(records) == 1 and [fault.split(": ")[:2] for fault in result.problems] == [[f"{path}:3", "id"]]
 
 
 def test_an_endless_line_is_not_read_to_its_end(load, path):
     path.write_text("x" * (MAX_LINE_CHARS + 5))
-    assert "over the limit" in load()[0].faults[0]
+    assert "over the limit" in load()[0].problems[0]
 
 
 @pytest.mark.parametrize("name", ["missing.jsonl", "."])
@@ -175,4 +175,4 @@ NUMBERS = count()
 @given(st.dictionaries(FIELDS, ANY_VALUE, max_size=2))
 def test_any_line_is_stored_skipped_or_reported_and_can_be_read_back(load, fields):
     result, _ = load({"id": next(NUMBERS), **fields})
-    assert result.added + result.skipped + len(result.faults) == 1
+    assert result.added + result.skipped + len(result.problems) == 1

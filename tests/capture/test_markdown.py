@@ -37,7 +37,7 @@ def load(keyword_memory, home, shop):
 
 def test_a_document_becomes_a_fact_for_each_section(load, shop):
     result, [first, second] = load({"docs/guide.md": GUIDE})
-    assert (result.added, result.faults) == (2, [])
+    assert (result.added, result.problems) == (2, [])
     assert (first.kind, first.origin, first.source, first.title) == (
         "fact",
         "user",
@@ -161,11 +161,11 @@ def test_a_folder_leaves_out_what_is_hidden_ignored_or_linked(load, shop):
 )
 def test_a_bad_file_is_named_and_the_others_are_kept(load, content, said):
     result, records = load({"bad.md": content, "good.md": DEPLOY})
-    assert len(records) == len(result.faults) == 1 and said in result.faults[0]
+    assert len(records) == len(result.problems) == 1 and said in result.problems[0]
 
 
 def test_a_path_with_nothing_to_import_says_so(load):
-    assert "holds no .md file" in load()[0].faults[0]
+    assert "holds no .md file" in load()[0].problems[0]
     with pytest.raises(BadInput, match="Cannot find"):
         load(path="nowhere")
 
@@ -252,7 +252,7 @@ def test_any_document_keeps_its_words_and_is_stored_once(load, bits):
     text = "".join(bit.format(n) for n, bit in enumerate(bits)) + "\n\nThe end."
     result, records = load({name: text}, name)
     kept = " ".join(record.text for record in records if record.files == (name,))
-    assert not result.faults and all(word in kept for word in words)
+    assert not result.problems and all(word in kept for word in words)
     assert load(path=name)[0].added == 0
 
 

@@ -62,7 +62,7 @@ def test_each_failure_has_its_outcome_and_the_turn_is_done_in_the_end(
         tries = 2 if (name, fault) == ("ollama", "too_long") else 1
         provider.set_up(home, aiDailyTokenLimit=10**7), provider.next(*[fault] * tries), queue()
         ai, raises = worked(), FAILURES[name][fault].raises
-        assert (ai.waiting, ai.given_up) == ((0, 1) if raises == "Refused" else (1, 0)) and not observed()
+        assert (ai.pending, ai.given_up) == ((0, 1) if raises == "Refused" else (1, 0)) and not observed()
         assert bool(ai.paused) == (raises in ("Busy", "Paused")) and SAID not in str(keyword_memory.status())
         assert bool(keyword_memory.status().problems) == (raises == "Paused") and len(provider.requests) == tries
         provider.let_time_pass(), keyword_memory.compress(dry_run=False)
@@ -73,7 +73,7 @@ def test_each_failure_has_its_outcome_and_the_turn_is_done_in_the_end(
 def test_a_bad_answer_is_tried_again_and_then_given_up_never_taken_for_nothing(provider, queue, worked, answer):
     provider.says(answer), queue()
     states = [(provider.let_time_pass(), worked())[1] for _ in range(5)]
-    assert [(each.waiting, each.given_up) for each in states] == [(1, 0)] * 3 + [(0, 1)] * 2
+    assert [(each.pending, each.given_up) for each in states] == [(1, 0)] * 3 + [(0, 1)] * 2
     assert len(provider.requests) == 4 and [bool(each.paused) for each in states[:3]] == [False, False, True]
 
 
@@ -84,14 +84,14 @@ def test_an_answer_with_nothing_true_in_it_is_given_up_at_once(provider, queue, 
 
 def test_an_empty_list_is_the_one_way_to_skip(provider, queue, worked, keyword_memory):
     provider.says(digest()), queue()
-    assert (worked().waiting, worked().given_up, keyword_memory.compress().turns) == (0, 0, 0)
+    assert (worked().pending, worked().given_up, keyword_memory.compress().turns) == (0, 0, 0)
 
 
 @pytest.mark.parametrize("notice", ["Usage limit reached. Resets at 5pm.", '{"message": "Quota exceeded"}'])
 def test_a_notice_in_place_of_an_answer_makes_the_job_wait_for_as_long_as_it_takes(provider, queue, worked, notice):
     provider.says(notice), queue()
     states = [(provider.let_time_pass(), worked())[1] for _ in range(10)]
-    assert {(each.waiting, each.given_up) for each in states} == {(1, 0)}
+    assert {(each.pending, each.given_up) for each in states} == {(1, 0)}
     waits = [each.paused_until - now() for each in states]
     assert waits[0] < timedelta(seconds=7) and timedelta(minutes=10) < waits[-1] < timedelta(minutes=19)
 
@@ -101,7 +101,7 @@ def test_retry_after_holds_for_every_job_and_question_and_process(provider, queu
     assert timedelta(seconds=540) < worked().paused_until - now() <= timedelta(seconds=600)
     with Memory.open(home.path) as other:
         other.catch_up()
-        assert "limiting" in other.reflect("invoice export", project="shop").note
+        assert "limiting" in other.reflect("invoice export", project="shop").warning
     assert len(provider.requests) == 1
 
 
@@ -129,7 +129,7 @@ def test_two_processes_never_pay_for_one_job(provider, queue, worked, home):
         return digest()
 
     provider.says(meanwhile, digest()), queue()
-    assert not worked().waiting and len(provider.requests) == 1
+    assert not worked().pending and len(provider.requests) == 1
 
 
 def test_a_new_key_ends_the_pause(provider, queue, worked, home):
@@ -137,7 +137,7 @@ def test_a_new_key_ends_the_pause(provider, queue, worked, home):
     queue()
     assert "openai.key" in worked().paused
     home.key_of("openai").write_text("the-right-key\r\n", "utf-8-sig")
-    assert (worked().paused, worked().waiting) == (None, 0)
+    assert (worked().paused, worked().pending) == (None, 0)
 
 
 def test_the_ledger_counts_what_was_used_and_keeps_what_it_cannot_know(provider, queue, worked, home):
@@ -156,7 +156,7 @@ def test_history_is_not_sent_unasked_and_the_limit_holds_across_a_kill(provider,
     with serving(home) as worker:
         settled(worker)
         shown = scrubjay("compress", "--all", input="n\n").stdout
-        assert "100 turns" in shown and "tokens" in shown and not settled(worker)["ai"]["waiting"]
+        assert "100 turns" in shown and "tokens" in shown and not settled(worker)["ai"]["pending"]
         assert not provider.requests
         provider.next("ok", "ok", "hang"), scrubjay("compress", "--all", "--yes")
         eventually(lambda: len(provider.requests) == 3)
@@ -170,12 +170,12 @@ def test_history_is_not_sent_unasked_and_the_limit_holds_across_a_kill(provider,
         worker = start(home)
         ai = eventually(lambda: (ai := worker.call("status")["ai"])["paused"] and ai)
         assert "aiDailyTokenLimit" in ai["paused"] and ai["tokens_today"] <= 10_000
-        assert ai["calls_today"] == len(provider.requests) == 100 - ai["waiting"] + 1 > 3
+        assert ai["calls_today"] == len(provider.requests) == 100 - ai["pending"] + 1 > 3
         assert "aiDailyTokenLimit" in scrubjay("status").stdout
         sql(home.database, "update spend set day = '2020-01-01'"), provider.let_time_pass()
-        eventually(lambda: worker.call("status")["ai"]["waiting"] < ai["waiting"])
+        eventually(lambda: worker.call("status")["ai"]["pending"] < ai["pending"])
         assert "out of the queue" in scrubjay("compress", "--all", "--cancel").stdout
-        assert not worker.call("status")["ai"]["waiting"]
+        assert not worker.call("status")["ai"]["pending"]
 
 
 def test_compress_takes_the_newest_and_only_a_person_can_ask(provider, keyword_memory, tmp_path, home, monkeypatch):

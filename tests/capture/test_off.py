@@ -73,9 +73,9 @@ def test_the_model_gets_no_briefing_recall_or_tool(host, keyword_memory, shop, h
         host.prompt(session := host.session(), "Which branch are releases cut from?")
     address = Address(**host.address(session))
     with Service(home, {}) as service:
-        assert RULE in service.for_prompt(address, "Where are releases cut from?", {}).text
+        assert RULE in service.for_prompt(address, "Where are releases cut from?", {}).context.text
         keyword_memory.off(**({"directory": shop} if whole else {"session": session}))
-        assert service.for_prompt(address, "Where are releases cut from?", {}).text == ""
+        assert service.for_prompt(address, "Where are releases cut from?", {}).context.text == ""
         assert service.after_compaction(address, None).text == ""
         assert service.in_session(session).briefing(directory=shop).text == ""
         with pytest.raises(BadInput, match="switched memory off"):

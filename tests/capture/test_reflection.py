@@ -31,7 +31,7 @@ def keeping(word, *searches):
 
 def test_with_no_provider_it_gives_the_evidence_grouped_and_says_so(notes, keyword_memory, shop):
     found = keyword_memory.reflect(QUESTION, directory=shop)
-    assert found.answer is None and "No aiProvider" in found.note
+    assert found.answer is None and "No aiProvider" in found.warning
     groups = [(each.heading, [hit.record.id for hit in each.hits]) for each in found.evidence]
     assert groups == [("Decisions", [notes[0]]), ("Facts and discoveries", [notes[1]])]
     shown = scrubjay("reflect", QUESTION, cwd=shop)
@@ -42,7 +42,7 @@ def test_only_what_its_cited_records_bear_out_is_in_the_answer(notes, provider, 
     good = "It pages 200 rows at a time.", notes[0], "zzzzzzzzzzzz"
     provider.says(answer(good, ("It takes 500.", notes[0]), ("It takes 200.", notes[1]), ("It is slow.", notes[2])))
     found = keyword_memory.reflect(f"{QUESTION} {TOKEN}", directory=shop)
-    assert (found.answer, found.ids) == (f"{good[0]} [{notes[0]}]", [notes[0]]) and "left out" in found.note
+    assert (found.answer, found.ids) == (f"{good[0]} [{notes[0]}]", [notes[0]]) and "left out" in found.warning
     assert TOKEN not in provider.sent
 
 
@@ -50,7 +50,7 @@ def test_only_what_its_cited_records_bear_out_is_in_the_answer(notes, provider, 
 def test_with_no_good_answer_the_evidence_is_still_given(notes, provider, keyword_memory, shop, said):
     provider.says(said)
     found = keyword_memory.reflect(QUESTION, directory=shop)
-    assert found.answer is None and "best evidence" in found.note and found.ids == list(notes[:2])
+    assert found.answer is None and "best evidence" in found.warning and found.ids == list(notes[:2])
 
 
 @pytest.mark.parametrize(
@@ -117,5 +117,5 @@ def test_without_a_model_it_is_the_deterministic_result_with_a_note(notes, provi
     provider.next("overloaded")
     for reason in ("overloaded", "No aiProvider"):
         found = doors.api(operation, query=QUESTION, strategy="agentic")
-        assert reason in found.pop("note") and found == plain
+        assert reason in found.pop("warning") and found == plain
         configure(home)

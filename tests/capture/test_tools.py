@@ -138,7 +138,7 @@ def test_status_gives_the_hit_rate_the_last_capture_and_previews(doors, host, ho
     doors.turn("Which courier serves the harbour office?", "It is Fennimore.")
     doors.turn("<private>Zanzibarro</private>", "Noted.")
     status = doors.api("status", verbose=True)
-    assert (status["prompts"], status["hits"], status["hit_rate"]) == (2, 1, 0.5) and status["tokens_injected"] > 20
+    assert (status["prompts"], status["recalls"], status["hit_rate"]) == (2, 1, 0.5) and status["tokens_injected"] > 20
     assert status["last_capture"]["outcome"] == "skipped" and "private" in status["last_capture"]["reason"]
     assert status["database"] == str(home.database) and status["database_bytes"] > 10_000
     assert {"id": id, "kind": "fact", "event": "injected", "text": COURIER} in status["previews"]

@@ -21,6 +21,7 @@ class Server(ThreadingHTTPServer):
     def __init__(self, embed):
         super().__init__(("127.0.0.1", 0), Handler)
         self.embed, self.url = embed, f"http://127.0.0.1:{self.server_port}/v1"
+        self.most, self.refusal = 2048, (400, "too long")
         self.requests, self.released = [], threading.Event()
         self.fault, self.refused, self.change = None, None, lambda vector: vector
 
@@ -30,7 +31,9 @@ class Server(ThreadingHTTPServer):
         elif self.fault:
             return self.fault
         if self.refused in texts:
-            return 400, "too long"
+            return self.refusal
+        if len(texts) > self.most:
+            return 422, "batch size over the maximum allowed"
         data = [{"index": n, "embedding": self.change(self.embed(text)).tolist()} for n, text in enumerate(texts)]
         return 200, json.dumps({"data": data[::-1]})
 
@@ -204,3 +207,11 @@ def test_a_model_that_tells_nothing_apart_is_not_used(server, tmp_path):
     server.change = np.ones_like
     with using(server, tmp_path) as memory:
         assert not memory.status().semantic and "Choose another embeddingModel" in memory.status().problems[0]
+
+
+def test_a_server_that_takes_few_texts_or_refuses_a_long_one_with_a_500_is_still_used(server, tmp_path):
+    server.most, server.refused, server.refusal = 10, "Walnuts.", (500, "input is too large to process")
+    with using(server, tmp_path) as memory:
+        memory.save(server.refused, project="other")
+        project = Project(memory, *other_work(), session(f"A: {NOTE}"))
+        assert project.texts(BY_MEANING)[0] == NOTE and "1 records could not" in memory.status().problems[0]

@@ -66,7 +66,7 @@ def test_a_failure_pauses_the_work_and_loses_none(borrowing, status, model, reas
     with host.user.configured(aiModel=f"mock/{model}", aiDailyTokenLimit=400_000 + status):
         host.session(folder).ask_only(PROMPT, say(REPLY))
         paused = wait_for(lambda: reason in ((ai := model_status(host.user))["paused"] or "") and ai)
-    assert (paused["waiting"], paused["given_up"]) == (1, 0)
+    assert (paused["pending"], paused["given_up"]) == (1, 0)
     host.model.lent = say(DIGEST)
     assert wait_for(lambda: host.user.texts(folder, "pattern")) == [FACT]
 
@@ -114,7 +114,7 @@ def test_the_work_waits_while_no_host_is_open_and_goes_to_the_model_that_had_the
     host, folder, model.lent = version(user, model), user.repository(), say(DIGEST)
     with user.configured(aiProvider="opencode"):
         host.run(folder, PROMPT, say(REPLY), flags=["-m", "mock/other"])
-        wait_for(lambda: (ai := model_status(user))["waiting"] and "No OpenCode window" in (ai["paused"] or ""))
+        wait_for(lambda: (ai := model_status(user))["pending"] and "No OpenCode window" in (ai["paused"] or ""))
         user.settle()
         assert not model.borrowed
         with host.serving():

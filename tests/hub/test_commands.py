@@ -3,8 +3,9 @@
 import json
 import socket
 import subprocess
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
+import apsw
 import pytest
 from serving import serving
 from support import configure, eventually, files_holding, repository, scrubjay
@@ -126,3 +127,12 @@ def test_a_certificate_is_checked(team, tmp_path, monkeypatch):
             ada.sync()
         monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
         assert not ada.sync().problems
+
+
+def test_an_erasure_that_a_backup_holds_up_is_finished_afterwards(team):
+    id = shared(ada := team.member("ada"), "The venue is Zanzibarro.")
+    ada.sync()
+    with closing(apsw.Connection(team.address)) as backup, backup:
+        backup.execute("select * from entry").fetchall(), ada.forget([id], hard=True), ada.sync()
+        assert files_holding(Home(team.folder), "Zanzibarro")
+    assert not ada.sync().pushed and not files_holding(Home(team.folder), "Zanzibarro")

@@ -24,7 +24,7 @@ def test_only_what_is_shared_leaves_and_it_is_recalled_with_its_author(team, ada
     assert f"teammate ada's decision] {RELEASES}" in recalled(bob) and bob.status().records == 1
     ada.share([private]), sync(ada, bob)
     assert [step.record.id for step in bob.walk(id)] == [private]
-    assert (bob.sync().pulled, ada.sync().pushed, ada.status().hub.waiting) == (0, 0, 0)
+    assert (bob.sync().pulled, ada.sync().pushed, ada.status().hub.pending) == (0, 0, 0)
 
 
 def test_talk_is_shared_one_record_at_a_time_without_its_session_and_does_not_expire(team, ada, bob, tmp_path):

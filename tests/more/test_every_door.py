@@ -143,7 +143,7 @@ def test_it_survives_an_export(shop, tmp_path, use):
     (other := Home(tmp_path / "other")).create()
     configure(other, sandboxEnabled=True)
     with Memory.open(other.path) as memory:
-        assert not memory.import_from("jsonl", tmp_path / "all.jsonl").faults
+        assert not memory.import_from("jsonl", tmp_path / "all.jsonl").problems
         assert not memory.import_from("jsonl", tmp_path / "all.jsonl").added
         for tool, arguments in reads:
             assert WORD in (there := calling(memory)(tool, **arguments)) and there == calling(shop)(tool, **arguments)

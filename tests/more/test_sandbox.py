@@ -213,7 +213,7 @@ def test_ask_sends_only_the_chosen_variables_redacted(shop, run, provider):
     run(f"chosen = ['walnut', 'a\\n{TOKEN}']; long = 'pecan ' * 20_000; other = 'hazel'")
     provider.says({"answer": "Nuts."})
     solution = shop.sandbox_ask("What are these?", ["chosen", "long"], session="s")
-    assert solution.answer == "Nuts." and "start of long." in solution.note and len(provider.sent) < 49_000
+    assert solution.answer == "Nuts." and "start of long." in solution.warning and len(provider.sent) < 49_000
     assert "walnut" in provider.sent and "hazel" not in provider.sent and TOKEN not in provider.sent
     with pytest.raises(NotFound, match="sandbox_status"):
         shop.sandbox_ask("And this?", ["nope"], session="s")
@@ -234,7 +234,7 @@ def test_solve_runs_the_models_code_and_shows_it_each_result(shop, run, provider
 def test_solve_stops_at_its_limits(shop, provider, limit, calls):
     provider.says({"code": "print('word ' * 600)"})
     solution = shop.sandbox_solve("What?", session="s", **limit)
-    assert solution.answer is None and next(iter(limit)) in solution.note and len(provider.requests) == calls
+    assert solution.answer is None and next(iter(limit)) in solution.warning and len(provider.requests) == calls
 
 
 def test_a_missing_provider_extra_or_setting_names_the_remedy(shop, run, home, monkeypatch):

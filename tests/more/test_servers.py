@@ -25,7 +25,7 @@ OPENCODE = {**OURS, "environment": {"TRACKER_KEY": VALUE}, "enabled": True}
 )
 def test_each_clients_config_gives_the_same_entry_with_no_value(shop, home, config):
     done = shop.server_import(config)
-    assert [config_of(each.data) for each in done.records] == [OURS] and not done.faults
+    assert [config_of(each.data) for each in done.records] == [OURS] and not done.problems
     assert shop.server_import(config).records == done.records and not files_holding(home, VALUE)
 
 

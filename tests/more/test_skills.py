@@ -65,7 +65,7 @@ def test_a_model_can_neither_activate_nor_replace_what_a_person_has(shop, agent,
     for tool, arguments in (
         ("skill_activate", {"name": "x"}),
         ("skill_save", {"text": MAIN}),
-        ("skill_save", {"folder": str(tmp_path)}),
+        ("skill_save", {"path": str(tmp_path)}),
     ):
         with pytest.raises((BadInput, NotFound), match="user"):
             agent(tool, **arguments)

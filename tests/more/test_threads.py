@@ -80,7 +80,7 @@ def test_if_the_provider_fails_the_messages_stay_unread(shop, provider):
     provider.says("No JSON.")
     id = begin(shop, CHOICE)
     done = shop.thread_decompose(id)
-    assert (done.read, done.unread) == (0, 1) and "rules" in done.note
+    assert (done.read, done.unread) == (0, 1) and "rules" in done.warning
     assert shop.thread_decompose(id, by="rules").records
 
 

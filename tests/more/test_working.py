@@ -46,7 +46,7 @@ def test_each_note_puts_off_the_expiry(shop, home):
 def test_committing_does_not_get_a_models_rule_past_the_user(shop, agent):
     session = shop.session_start().session
     agent("session_note", session=session, text="Always squash.", kind="rule")
-    [rule], _ = shop.session_end(session, commit=True)
+    [rule] = shop.session_end(session, commit=True).committed
     assert rule.status == "proposed" and shop.review() == [rule]
 
 

@@ -54,7 +54,7 @@ def test_what_was_stored_opens_whole(sample, form, home, tmp_path):
     for name in ("scrubjay.db", "scrubjay-off.json") if form == "database" else ():
         shutil.copy(sample / name, home.path)
     with Memory.open(home.path) as memory:
-        assert form == "database" or not memory.import_from("jsonl", sample / "export.jsonl").faults
+        assert form == "database" or not memory.import_from("jsonl", sample / "export.jsonl").problems
         memory.export(tmp_path / "now.jsonl")
         now = lines_of(tmp_path / "now.jsonl")
         assert not [line for line in lines_of(sample / "export.jsonl") if not any(holds(each, line) for each in now)]

@@ -106,7 +106,7 @@ def backdate(home: Home) -> None:
     rng, today = random.Random(1), datetime.now(UTC)
     with closing(apsw.Connection(str(home.database))) as db, db:
         db.execute("update record set happened_at = happened_at - (440 - 30 * n) * 3600000 where session is null")
-        capture = {"outcome": "stored", "at": (today - timedelta(hours=1)).isoformat()}
+        capture = {"outcome": "stored", "happened_at": (today - timedelta(hours=1)).isoformat()}
         db.execute("insert into mark values ('capture/1', ?)", [json.dumps(capture)])
         for day in (today - timedelta(back) for back in range(1, 30) if (today - timedelta(back)).weekday() < 5):
             spent = f"{day:%Y-%m-%d}", rng.randrange(8000, 40_000)

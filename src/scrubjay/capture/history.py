@@ -25,13 +25,13 @@ def import_sessions(loader: Loader, sessions: Iterable[Placed], skips: Skips = l
         if loader.store.marks.get(name) == transcript.mark:
             loader.result.unchanged += 1
             continue
-        faults = len(loader.result.faults)
+        faults = len(loader.result.problems)
         try:
             import_session(loader, transcript, place, skips)
         # One session that cannot be read must not cost the others.
         except (BadInput, Unreadable) as error:
-            loader.result.faults.append(f"Session {transcript.session}: {error}")
-        if len(loader.result.faults) == faults:
+            loader.result.problems.append(f"Session {transcript.session}: {error}")
+        if len(loader.result.problems) == faults:
             loader.mark(name, transcript.mark)
 
 

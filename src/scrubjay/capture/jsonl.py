@@ -112,7 +112,7 @@ def zoned(time: datetime) -> datetime:
 def import_jsonl(loader: Loader, path: Path) -> None:
     """A history, notes, or an export."""
     history = History(loader, file := Door(loader.settings).name(str(path.resolve())))
-    for batch in batches(read_lines(path, partial(validate, seen={}), loader.result.faults), size_of):
+    for batch in batches(read_lines(path, partial(validate, seen={}), loader.result.problems), size_of):
         history.load([line for line in batch if isinstance(line, Line)])
         for note in (line for line in batch if isinstance(line, Note)):
             note.load(loader, file)

@@ -25,7 +25,7 @@ class Imported:
     """What was stored before, or is not to be kept."""
     unchanged: int = 0
     """Sessions that were not read again."""
-    faults: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
     off: list[str] = field(default_factory=list)
     """The projects that were left out, since memory is off there."""
 

@@ -67,7 +67,7 @@ def files_defining(text: str, top: Path | None) -> tuple[str, ...]:
     having = quickly(top, *asked) if names else []
     if top is None or len(having) > MAX_DEFINERS:
         return ()
-    contents = {file: content for file in having if not file.endswith(".md") and (content := content_of(top / file))}
+    contents = {file: content for file in having if not file.endswith(".md") and (content := content_of(top, file))}
     definers = ([file for file, content in contents.items() if content.digest_of(name)] for name in names)
     return tuple(dict.fromkeys(files[0] for files in definers if len(files) == 1))[:MAX_FILES]
 
@@ -76,7 +76,7 @@ def bears_on(text: str, top: Path | None, file: str) -> bool:
     """Whether the text has the words of the file's name, or the file has one of the text's concepts."""
     if (name := set(query_terms(PurePosixPath(file).stem))) and name <= set(query_terms(text[:READ_CHARS])):
         return True
-    held = content.data.lower() if top and (content := content_of(top / file)) else b""
+    held = content.data.lower() if top and (content := content_of(top, file)) else b""
     return any(concept.lower().encode(errors="replace") in held for concept in concepts_in(text) if len(concept) > 2)
 
 
@@ -110,7 +110,7 @@ def anchors_of(top: Path, file: str, names: Sequence[str], latest: float) -> Ite
         if Path(file).is_absolute() or ".." in PurePosixPath(file).parts or (top / file).stat().st_mtime > latest:
             return
         # From the digest of a short file, its secret could be guessed.
-        content = None if ENV_FILE.search(file) or SECRET_FILE.search(file) else content_of(top / file)
+        content = None if ENV_FILE.search(file) or SECRET_FILE.search(file) else content_of(top, file)
         yield Anchor(file, None, content.digest if content else PRESENT)
         for name in names if content else ():
             if content and (digest := content.digest_of(name)):

@@ -39,5 +39,5 @@ def restore_backup(name: str | None, only_list: bool) -> None:
                 print("A restore ends any standing choice of what to share. `scrubjay share-always` makes one again.")
     if recovered.added:
         print(f"Recovered {counted(recovered.added, 'later record')}.")
-    for fault in recovered.faults:
+    for fault in recovered.problems:
         warn(fault)

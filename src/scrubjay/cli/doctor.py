@@ -161,14 +161,14 @@ def worker(home: Home) -> Iterator[Finding]:
         # The model's pause is tried anew, by the next check.
         paused = status["ai"] and status["ai"]["paused"]
         problems = [problem for problem in status["problems"] if problem not in (*notes, paused)]
-        if status["semantic"] or problems or not loaded.semantic or time.monotonic() > deadline:
+        if status["semantic"] or problems or not loaded.semantic_search_enabled or time.monotonic() > deadline:
             break
         time.sleep(0.1)
     for problem in problems:
         yield "FAIL", problem
     if status["semantic"]:
         yield "ok", f"Search goes by meaning and keyword, with {counted(status['pending'], 'job')} waiting."
-    elif not loaded.semantic:
+    elif not loaded.semantic_search_enabled:
         yield "note", "Search goes by keyword alone, as the settings ask."
     elif not problems:
         yield "FAIL", "The embedding model has not loaded. Run `scrubjay stop`, and then `scrubjay init`."

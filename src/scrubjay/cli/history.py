@@ -31,7 +31,7 @@ def import_(what: str, paths: list[str], project: str | None) -> None:
                 faults += 1
             else:
                 report(result, "record")
-                faults += len(result.faults)
+                faults += len(result.problems)
     if faults:
         warn(f"The import met {counted(faults, 'fault')}, and kept the rest. Correct that and import again.")
         sys.exit(1)
@@ -70,7 +70,7 @@ def report(result: "Imported", noun: str, source: str = "") -> None:
     print(f"Imported {counted(result.added, noun)}{source}.{skipped}{same}", flush=True)
     for name in result.off:
         warn(f"Memory is off for {name}, so it was left out. `scrubjay on` switches it on.")
-    for fault in result.faults:
+    for fault in result.problems:
         warn(fault)
 
 

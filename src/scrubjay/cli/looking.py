@@ -18,8 +18,8 @@ FACTS = "project", "scope", "origin", "author", "area", "tags", "files", "branch
 def search(query: list[str], project: str | None, as_json: bool, **filters: Any) -> None:
     """Search this project's memory."""
     found = look("search", project, query=" ".join(query), **filters)
-    if found.get("note"):
-        warn(found["note"])
+    if found.get("warning"):
+        warn(found["warning"])
     report(found["hits"], as_json, f"Nothing matches in {project or HERE}.")
 
 
@@ -88,7 +88,7 @@ def stats(days: int, project: str | None, everywhere: bool, as_json: bool) -> No
     if as_json:
         print_json(found)
         return
-    counts = "records", "prompts", "hits", "tokens_injected", "tokens_spent"
+    counts = "records", "prompts", "recalls", "tokens_injected", "tokens_spent"
     active = [day for day in found["days"] if any(day[name] for name in counts)]
     most, bar = max([1, *(day["records"] for day in active)]), "▇" * sys.stdout.isatty()
     room = max(min(BAR, shutil.get_terminal_size().columns - FIGURES_WIDTH), 0)
@@ -97,10 +97,10 @@ def stats(days: int, project: str | None, everywhere: bool, as_json: bool) -> No
         for day in active
     ]
     if rows:
-        table(["Day", "Records", "Prompts", "Hits", "Injected", "Spent", ""], rows)
+        table(["Day", "Records", "Prompts", "Recalls", "Injected", "Spent", ""], rows)
     total = {name: sum(day[name] for day in active) for name in counts}
     remark(
-        f"In {counted(days, 'day')}: {counted(total['records'], 'record')}. Memory spoke at {total['hits']:,} of "
+        f"In {counted(days, 'day')}: {counted(total['records'], 'record')}. Memory spoke at {total['recalls']:,} of "
         f"{counted(total['prompts'], 'prompt')}, with {counted(total['tokens_injected'], 'token')}. "
         f"The language model used {total['tokens_spent']:,}."
     )

@@ -17,7 +17,7 @@ def skills(action: str, name: str | None, scope: Scope | None, project: str | No
         if action == "add":
             folder = Path(needed(name, "skills add FOLDER"))
             folder = folder.parent if folder.name == "SKILL.md" else folder
-            skill = memory.skill_save(folder=folder, scope=scope or "project", project=project)
+            skill = memory.skill_save(path=folder, scope=scope or "project", project=project)
             for path in skill.left_out:
                 warn(f"{path} is left out, since it is a link, is not text, is too long or has an odd name.")
             for path in skill.blanked:
@@ -58,8 +58,8 @@ def servers(action: str, name: str | None, scope: Scope | None, project: str | N
                 path=needed(name, "servers import FILE"), scope=scope or "project", project=project
             )
             show(done.records, "None was saved.", as_json)
-            if done.faults:
-                raise BadInput(f"Left out: {' '.join(done.faults)}")
+            if done.problems:
+                raise BadInput(f"Left out: {' '.join(done.problems)}")
         elif action == "list":
             show(
                 memory.server_list(scope=scope, project=project),

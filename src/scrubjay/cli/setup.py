@@ -70,7 +70,7 @@ def init(yes: bool, no_import: bool, no_badge: bool, careful: bool, for_project:
             badge.add_badge(site)
         except BadSettings as error:
             warn(str(error))
-    if settings.semantic and not settings.embedding_url:
+    if settings.semantic_search_enabled and not settings.embedding_url:
         fetch_model(settings.embedding_model)
     print("Preparing the secret scanner...", flush=True)
     scanner()
@@ -99,7 +99,7 @@ def chosen_site(for_project: bool) -> Site:
 
 
 def plan(home: Home, site: Site, settings: "Settings", imported: Path | None, tui: Path | None, careful: bool) -> str:
-    is_local, url = settings.semantic and not settings.embedding_url, settings.embedding_url
+    is_local, url = settings.semantic_search_enabled and not settings.embedding_url, settings.embedding_url
     kept = ". It keeps your comments, and makes a backup" if tui and tui.exists() else ""
     return PLAN.format(
         plugin=site.entry,

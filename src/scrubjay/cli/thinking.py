@@ -12,8 +12,8 @@ def reflect(query: list[str], project: str | None, as_json: bool) -> None:
     if as_json:
         print_json(found)
         return
-    if found["note"]:
-        warn(found["note"])
+    if found["warning"]:
+        warn(found["warning"])
     if found["answer"]:
         print(harmless(found["answer"]))
     for group in found["evidence"]:
@@ -30,7 +30,11 @@ def compress(project: str | None, everywhere: bool, cancel: bool, yes: bool, **b
     if not (found["turns"] or found["conflicts"]):
         print("There is nothing to compress that is not done or queued already.")
         return
-    pace = "aiDailyTokenLimit is 0, so it would wait" if found["days"] is None else counted(found["days"] or 1, "day")
+    pace = (
+        "aiDailyTokenLimit is 0, so it would wait"
+        if found["days_needed"] is None
+        else counted(found["days_needed"] or 1, "day")
+    )
     print(f"{counted(found['turns'], 'turn')} and {counted(found['conflicts'], 'conflict')} would be sent, redacted,")
     print(harmless(f"to {found['provider']} ({found['model']}): about {found['tokens']:,} tokens."))
     print(f"At the daily limit: {pace}.")

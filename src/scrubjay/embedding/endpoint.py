@@ -1,3 +1,4 @@
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -11,6 +12,8 @@ from scrubjay.embedding.model import Vector, unit
 from scrubjay.errors import ModelMissing, ModelSlow, TextRefused
 
 MAX_TEXTS = 64
+# llama.cpp says so with a 500.
+TOO_LARGE = re.compile(r"too large|context (?:length|size)")
 
 
 class Embedding(BaseModel):
@@ -39,6 +42,7 @@ class Endpoint:
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         self._client = httpx2.Client(headers=headers, trust_env=not remote.is_local(url))
         self._dimensions: int | None = None
+        self._most = MAX_TEXTS
 
     @property
     def name(self) -> str:
@@ -49,8 +53,21 @@ class Endpoint:
         self._client.close()
 
     def embed(self, texts: Sequence[str], seconds: float) -> Vector:
-        parts = [self._ask(texts[at : at + MAX_TEXTS], seconds) for at in range(0, len(texts), MAX_TEXTS)]
-        return unit(np.concatenate(parts))
+        size = self._most
+        return unit(
+            np.concatenate([self._fitting(texts[at : at + size], seconds) for at in range(0, len(texts), size)])
+        )
+
+    def _fitting(self, texts: Sequence[str], seconds: float) -> Vector:
+        """Some servers take only 10 or 32 at a time. If both halves pass, that was why."""
+        try:
+            return self._ask(texts, seconds)
+        except TextRefused:
+            if not (half := len(texts) // 2):
+                raise
+            vectors = np.concatenate([self._fitting(part, seconds) for part in (texts[:half], texts[half:])])
+            self._most = min(self._most, half)
+            return vectors
 
     def _ask(self, texts: Sequence[str], seconds: float) -> Vector:
         try:
@@ -63,10 +80,10 @@ class Endpoint:
                 self._fault(f"cannot be reached ({type(error).__name__}). Check embeddingUrl.")
             ) from error
         # The reply is never quoted, as it may repeat the text or the key.
-        if (status := response.status_code) in (401, 403):
+        if (status := response.status_code) in (401, 403) or (status == 400 and "API key" in response.text):
             raise ModelMissing(self._fault(f"refused the key (HTTP {status}). {self._where_key}"))
         if status != 200:
-            fault = TextRefused if status in (400, 413, 422) else ModelMissing
+            fault = TextRefused if status in (400, 413, 422) or TOO_LARGE.search(response.text) else ModelMissing
             raise fault(self._fault(f"answered HTTP {status}. Check embeddingUrl, embeddingModel and your quota."))
         return self._vectors(response.content, len(texts))
 

@@ -27,11 +27,13 @@ class Keeper:
 
     def follow(self, settings: Settings) -> None:
         """Call it often. It loads, swaps or tries again only when it is time to."""
-        if (wanted := (settings.semantic, settings.embedding_model, settings.embedding_url)) != self._wanted:
+        if (
+            wanted := (settings.semantic_search_enabled, settings.embedding_model, settings.embedding_url)
+        ) != self._wanted:
             self.embedder, self.problem, self._pause, self._retry_at = None, None, FIRST_PAUSE, 0
             self._wanted = wanted
             self.close()
-        if settings.semantic and self.embedder is None and time.monotonic() >= self._retry_at:
+        if settings.semantic_search_enabled and self.embedder is None and time.monotonic() >= self._retry_at:
             try:
                 self.close()
                 self._model = self._open(settings)

@@ -48,7 +48,7 @@ class Database(Protocol):
 
 class Sqlite:
     def __init__(self, path: Path) -> None:
-        self._path, self._lock = path, threading.Lock()
+        self._path, self._lock, self._is_to_wipe = path, threading.Lock(), True
         with self._translated():
             if not path.exists():
                 path.touch(0o600)
@@ -66,6 +66,8 @@ class Sqlite:
     @contextmanager
     def reading(self) -> Iterator[Session]:
         with self._lock, self._translated():
+            if self._is_to_wipe:
+                self._try_wiping()
             yield self
 
     @contextmanager
@@ -80,8 +82,17 @@ class Sqlite:
                     self._db.execute("rollback")
 
     def wipe(self) -> None:
-        with self.reading() as db:
-            db.rows("pragma wal_checkpoint(truncate)")
+        self._is_to_wipe = True
+        with self.reading():
+            pass
+
+    def _try_wiping(self) -> None:
+        """A backup that is being read holds it up. It is then tried at each request, and none is kept waiting."""
+        self._db.set_busy_timeout(0)
+        try:
+            self._is_to_wipe = bool(self.rows("pragma wal_checkpoint(truncate)")[0][0])
+        finally:
+            self._db.set_busy_timeout(BUSY_MILLIS)
 
     def close(self) -> None:
         self._db.close()

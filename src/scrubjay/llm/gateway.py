@@ -41,7 +41,7 @@ class ModelStatus:
     calls_today: int
     tokens_today: int
     daily_limit: int
-    waiting: int
+    pending: int
     """Turns that are still to be compressed."""
     given_up: int
     given_up_because: str | None

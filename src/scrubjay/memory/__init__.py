@@ -7,7 +7,7 @@ from scrubjay.capture import commits
 from scrubjay.errors import BadSettings
 from scrubjay.home import Home
 from scrubjay.memory.auditing import Auditing
-from scrubjay.memory.base import Caller, Folder
+from scrubjay.memory.base import Caller, StrPath
 from scrubjay.memory.browsing import Browsing
 from scrubjay.memory.compressing import Compressing
 from scrubjay.memory.facts import Facts
@@ -52,7 +52,7 @@ class Memory(
     """
 
     @classmethod
-    def open(cls, home: Folder | None = None) -> Self:
+    def open(cls, home: StrPath | None = None) -> Self:
         """The memory in this folder, by default the user's own. It is created if need be."""
         memory = cls(Home(home), os.environ)
         try:

@@ -2,7 +2,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from scrubjay.errors import BadInput, NotFound
-from scrubjay.memory.base import Base, Folder, check
+from scrubjay.memory.base import Base, StrPath, check
 from scrubjay.record import KNOWLEDGE_KINDS, Record
 from scrubjay.store import Project
 from scrubjay.store.versions import PART, Relation
@@ -30,7 +30,7 @@ class Audit:
 
 
 class Auditing(Base):
-    def audit(self, *, limit: int = 50, project: str | None = None, directory: Folder | None = None) -> Audit:
+    def audit(self, *, limit: int = 50, project: str | None = None, directory: StrPath | None = None) -> Audit:
         """What may need a person's eye: up to `limit` of each sort, newest first. It changes nothing."""
         if limit < 1:
             raise BadInput("`limit` should be 1 or more.")

@@ -34,7 +34,7 @@ from scrubjay.store import Project, Store
 from scrubjay.store.errands import Setting
 from scrubjay.upkeep.scrub import Scrubber
 
-Folder = str | os.PathLike[str]
+StrPath = str | os.PathLike[str]
 
 GIT_SECONDS, CONVERSATIONS = 5, 1000
 # Clients give up on a request after a minute.
@@ -140,13 +140,13 @@ class Base:
         summarise(self._store, self._door(), sessions_of(self._store, self._store.records.get(ids)), only_anew=True)
         self._publish()
 
-    def _place(self, project: str | None, directory: Folder | None) -> Place:
+    def _place(self, project: str | None, directory: StrPath | None) -> Place:
         place = self._locate(project, directory)
         if not self.is_for_a_person and self._is_off(place, self._caller.session):
             raise BadInput("The user has switched memory off here. Go on without it.")
         return place
 
-    def _locate(self, project: str | None, directory: Folder | None) -> Place:
+    def _locate(self, project: str | None, directory: StrPath | None) -> Place:
         if project is not None and directory is not None:
             raise BadInput("Give `project` or `directory`, not both.")
         if project is not None:
@@ -157,7 +157,7 @@ class Base:
             raise BadInput(f"{fence.shorten(str(folder), 300)!r} is not a folder. Give a folder of the project.")
         return self._locator.locate(folder, self._environ.get(PROJECT_VARIABLE))
 
-    def _named(self, project: str | None, directory: Folder | None) -> Project | None:
+    def _named(self, project: str | None, directory: StrPath | None) -> Project | None:
         return None if project is None and directory is None else self._place(project, directory).project
 
     def _source(self, source: str) -> str:

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from scrubjay.errors import BadInput
-from scrubjay.memory.base import Folder, check_range
+from scrubjay.memory.base import StrPath, check_range
 from scrubjay.memory.links import Links, Step
 from scrubjay.privacy import well_formed
 from scrubjay.record import KINDS, Record, now
@@ -33,7 +33,7 @@ class Day:
     day: date
     records: int
     prompts: int
-    hits: int
+    recalls: int
     tokens_injected: int
     tokens_spent: int
     """On the language model, for all projects."""
@@ -47,7 +47,7 @@ class Stats:
 
 
 class Browsing(Links):
-    def show(self, id: str, *, directory: Folder | None = None) -> Shown:
+    def show(self, id: str, *, directory: StrPath | None = None) -> Shown:
         """A record with all that bears on it. Its flags are against this checkout, or else its project's first."""
         self._for_a_person("browse memory")
         [record] = self._whole([id])
@@ -60,7 +60,7 @@ class Browsing(Links):
         return Shown(self._currency(place).marked([record])[0], self._turn_of(place, record), *history, links)
 
     def blame(
-        self, file: str, *, limit: int = 20, project: str | None = None, directory: Folder | None = None
+        self, file: str, *, limit: int = 20, project: str | None = None, directory: StrPath | None = None
     ) -> list[Record]:
         """The notes on a file or a folder, and then its commits and edits. It follows renames."""
         check_range(limit=(limit, 1, MAX_BLAMED))
@@ -78,7 +78,7 @@ class Browsing(Links):
                 raise BadInput(f"{record.id} is an old version. Pin the current one, which `scrubjay show` names.")
         self._store.overview.pin(known, not remove)
 
-    def stats(self, *, days: int = 30, project: str | None = None, directory: Folder | None = None) -> Stats:
+    def stats(self, *, days: int = 30, project: str | None = None, directory: StrPath | None = None) -> Stats:
         """With no project named, of them all. Lookups go back only as far as the last 10,000."""
         check_range(days=(days, 1, MAX_DAYS))
         within, store, today = self._named(project, directory), self._store, now().astimezone().date()

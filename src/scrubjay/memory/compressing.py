@@ -12,7 +12,7 @@ from scrubjay.errors import BadInput, ScrubjayError
 from scrubjay.llm.asking import Asker
 from scrubjay.llm.call import BadReply, Busy, CallFailed, Refused
 from scrubjay.llm.gateway import model_of
-from scrubjay.memory.base import Base, Folder
+from scrubjay.memory.base import Base, StrPath
 from scrubjay.privacy import Door
 from scrubjay.record import Record
 from scrubjay.repository import Place
@@ -32,7 +32,7 @@ class Estimate:
     conflicts: int
     """Records that have one open."""
     tokens: int
-    days: int | None
+    days_needed: int | None
     """Under aiDailyTokenLimit. None if that is 0."""
     queued: bool
 
@@ -45,7 +45,7 @@ class Compressing(Base):
         limit: int | None = None,
         dry_run: bool = True,
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> Estimate:
         """Queue the turns that no model has seen, and the open conflicts. With no project, of them all."""
         self._for_a_person("send history to a language model")
@@ -70,7 +70,7 @@ class Compressing(Base):
         days = math.ceil(tokens / daily) if (daily := settings.ai_daily_token_limit) else None
         return Estimate(settings.ai_provider, model_of(settings), len(turns), len(conflicts), tokens, days, not dry_run)
 
-    def compress_cancel(self, *, project: str | None = None, directory: Folder | None = None) -> int:
+    def compress_cancel(self, *, project: str | None = None, directory: StrPath | None = None) -> int:
         """Empty the queue, and return how many turns were in it. With no project, of them all."""
         self._for_a_person("cancel compression")
         return self._store.errands.cancel(self._named(project, directory))

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from scrubjay.errors import BadInput
-from scrubjay.memory.base import Base, Folder, check_range, listed
+from scrubjay.memory.base import Base, StrPath, check_range, listed
 from scrubjay.privacy import Clean, well_formed
 from scrubjay.record import Record
 from scrubjay.search.dates import span_of
@@ -18,7 +18,7 @@ class Diary(Base):
         agent: str | None = None,
         tags: Sequence[str] = (),
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> Record:
         """A short note of work done. `agent` is any name to read it back by."""
         place, entry = self._place(project, directory), self._diary_entry(text, agent, tags)
@@ -34,7 +34,7 @@ class Diary(Base):
         limit: int = 20,
         offset: int = 0,
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> list[Record]:
         """Newest first. With no project named, a person reads them all."""
         check_range(limit=(limit, 1, MAX_READ), offset=(offset, 0, 10**9))

@@ -1,7 +1,7 @@
 from datetime import UTC, date, datetime, timedelta
 
 from scrubjay.errors import BadInput, NotFound
-from scrubjay.memory.base import Folder, check, check_range
+from scrubjay.memory.base import StrPath, check, check_range
 from scrubjay.memory.keeping import Keeping
 from scrubjay.record import MILLISECOND, Record, Scope, now
 from scrubjay.search.dates import span_of
@@ -22,7 +22,7 @@ class Facts(Keeping):
         until: date | None = None,
         scope: Scope = "project",
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> Record:
         """It holds from `since`, or now, up to `until`, or until it is ended. One that holds already is returned."""
         check(scope=(scope, Scope))
@@ -53,7 +53,7 @@ class Facts(Keeping):
         object: str | None = None,
         at: date | None = None,
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> list[Record]:
         """By its id, or by its subject and predicate, and perhaps its object. It is kept, for questions of the past."""
         # Today is not over, and the fact may have begun in it.
@@ -82,7 +82,7 @@ class Facts(Keeping):
         history: bool = False,
         limit: int = 50,
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> list[Record]:
         """The facts with this at either end, newest first: those that hold now, at the end of a day, or ever did."""
         check_range(limit=(limit, 1, MAX_FACTS))

@@ -7,7 +7,7 @@ from typing import Any
 from scrubjay import fence
 from scrubjay.errors import BadInput
 from scrubjay.llm.call import CallFailed
-from scrubjay.memory.base import Base, Folder, check, listed
+from scrubjay.memory.base import Base, StrPath, check, listed
 from scrubjay.privacy import well_formed
 from scrubjay.recall.agentic import Hits, Seeker
 from scrubjay.recall.briefing import briefing
@@ -46,7 +46,7 @@ class Finding(Base):
         until: date | None = None,
         strategy: Strategy = "deterministic",
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> Hits:
         """Best first. A record must pass every filter. `since` and `until` are days or moments, and both count.
 
@@ -69,7 +69,9 @@ class Finding(Base):
         except CallFailed as failure:
             return Hits(search(query, limit), f"{failure} {PLAIN}")
         ids = {hit.record.id for hit in picked}
-        return Hits([*picked, *(hit for hit in search(query, limit) if hit.record.id not in ids)][:limit], picked.note)
+        return Hits(
+            [*picked, *(hit for hit in search(query, limit) if hit.record.id not in ids)][:limit], picked.warning
+        )
 
     def _filter(
         self,
@@ -117,7 +119,7 @@ class Finding(Base):
         summaries = [Hit(each, best[each.session or ""], each.text) for each in found if each and each.is_in_sight]
         return sorted(summaries, key=lambda hit: -hit.score)
 
-    def flagged(self, records: Sequence[Record], *, directory: Folder | None = None) -> list[Record]:
+    def flagged(self, records: Sequence[Record], *, directory: StrPath | None = None) -> list[Record]:
         """The same, with `flags` that say how this checkout has moved on from each."""
         return self._currency(self._place(None, directory)).marked(records)
 
@@ -131,7 +133,7 @@ class Finding(Base):
         depth_before: int = 5,
         depth_after: int = 5,
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> list[Record]:
         """A record with those around it, oldest first: this one, a query's best hit, or the nearest to a time."""
         depths = max(depth_before, 0), max(depth_after, 0)
@@ -151,11 +153,11 @@ class Finding(Base):
                 return around_record(corpus, self._store.records.number(id), *depths)
             return around_time(corpus, time and span_of(time)[0], session, *depths)
 
-    def briefing(self, *, project: str | None = None, directory: Folder | None = None) -> Context:
+    def briefing(self, *, project: str | None = None, directory: StrPath | None = None) -> Context:
         """What a new session is told."""
         return self._briefing(self._place(project, directory), InView(self._caller.session))
 
-    def recall(self, prompt: str, *, project: str | None = None, directory: Folder | None = None) -> Context:
+    def recall(self, prompt: str, *, project: str | None = None, directory: StrPath | None = None) -> Context:
         """What would be added to this prompt. Most often, nothing."""
         return self._recall(self._place(project, directory), prompt, InView(self._caller.session))
 
@@ -165,7 +167,7 @@ class Finding(Base):
         *,
         strategy: Strategy = "deterministic",
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> Context:
         """The briefing, and what would be recalled for this task. A session is not given what it can see already."""
         check(strategy=(strategy, Strategy))
@@ -182,7 +184,7 @@ class Finding(Base):
         id: str | None = None,
         limit: int = 5,
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> list[Explanation]:
         """For a prompt, what would happen. Else what did, newest first: in a session, with an id, or in the project."""
         if prompt is not None:
@@ -234,13 +236,13 @@ class Finding(Base):
         try:
             picked = Seeker(search, self._asker(place), self._door()).seek(query.text)
         except CallFailed as failure:
-            return replace(self._recall(place, task, view), note=f"{failure} {PLAIN}")
+            return replace(self._recall(place, task, view), warning=f"{failure} {PLAIN}")
         records = currency.current([hit.record for hit in picked], may_give)[: settings.max_memories]
         passages = [Passage([each], [], [each.id]) for each in records]
         context = pack(passages, query, settings.max_context_chars, settings.max_injected_items)
         reason = "Spoke: a language model picked these." if context.ids else "Silent: a language model picked nothing."
         self._note_trace(place, Trace(view.session, "recall", reason, context.tokens, context.ids))
-        return replace(context, note=picked.note)
+        return replace(context, warning=picked.warning)
 
     def _consider(
         self, place: Place, prompt: str, view: InView, currency: Currency | None = None

@@ -12,7 +12,7 @@ from scrubjay.capture.opencode.backfill import Backfill
 from scrubjay.capture.opencode.database import Listing, databases
 from scrubjay.errors import BadInput
 from scrubjay.home import replacing
-from scrubjay.memory.base import Base, Folder, check
+from scrubjay.memory.base import Base, StrPath, check
 from scrubjay.repository import Place
 from scrubjay.repository.checkout import nearest_git
 from scrubjay.settings import PROJECT_VARIABLE
@@ -28,10 +28,10 @@ class History(Base):
     def import_from(
         self,
         source: Source,
-        path: Folder | None = None,
+        path: StrPath | None = None,
         *,
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
         progress: Progress = lambda _: None,
     ) -> Imported:
         """What is good is kept, and what is bad is reported in the result. It is safe to repeat, and to cut short.
@@ -61,7 +61,7 @@ class History(Base):
                 import_jsonl(loader, file)
         return loader.result
 
-    def export(self, path: Folder) -> int:
+    def export(self, path: StrPath) -> int:
         """Writes everything to a file that only you can read. Returns how many records it holds."""
         self._for_a_person("export, since that gives every project and every proposal")
         target, count = Path(path).expanduser().resolve(), 0
@@ -85,7 +85,7 @@ class History(Base):
         from scrubjay.capture.agents import claude_code, codex
 
         agent = codex if source == "codex" else claude_code
-        found = agent.transcripts(file or agent.default_folder(), loader.result.faults)
+        found = agent.transcripts(file or agent.default_folder(), loader.result.problems)
         import_sessions(loader, ((each, self._home_of(each.directory, chosen)) for each in found))
 
     def _import_markdown(self, loader: Loader, file: Path, chosen: Place | None) -> None:
@@ -108,7 +108,7 @@ class History(Base):
 
         Backfill(loader, self._home.markers, place_of).run(found, since)
 
-    def _chosen(self, project: str | None, directory: Folder | None, in_window: bool) -> Place | None:
+    def _chosen(self, project: str | None, directory: StrPath | None, in_window: bool) -> Place | None:
         """One window's project holds for what is imported from its repository, but not for a history of many."""
         if project is None and directory is None and not (in_window and self._environ.get(PROJECT_VARIABLE)):
             return None

@@ -9,7 +9,7 @@ from scrubjay.capture.guards import guarding
 from scrubjay.capture.noticing import kind_of
 from scrubjay.capture.subjects import concepts_in
 from scrubjay.errors import BadInput
-from scrubjay.memory.base import Folder, check, listed
+from scrubjay.memory.base import StrPath, check, check_range, listed
 from scrubjay.memory.diary import Diary
 from scrubjay.privacy import Clean, well_formed
 from scrubjay.record import KNOWLEDGE_KINDS, Area, Draft, KnowledgeKind, Record, Scope
@@ -44,7 +44,7 @@ class Keeping(Diary):
         tags: Sequence[str] = (),
         importance: float | None = None,
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> Record:
         """Returns the record as it was stored, without secrets. It is on the disk and can be found.
 
@@ -62,13 +62,15 @@ class Keeping(Diary):
         diary: str | None = None,
         agent: str | None = None,
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> list[Record]:
         """Each has the arguments of `save`. All are stored, or none. An entry for the diary comes last."""
         place, notes = self._place(project, directory), []
         head = head_of(place.top)
         for number, fields in enumerate(records):
             try:
+                if "text" not in fields or fields.keys() - NOTE_FIELDS:
+                    raise BadInput(f"Give `text`, and any of {', '.join(NOTE_FIELDS[1:])}.")
                 notes.append(self._admit(place, stamped(self._note(place, directory, **fields), head, place.top)))
             except BadInput as error:
                 raise BadInput(f"records.{number}: {error} None was saved.") from error
@@ -76,8 +78,21 @@ class Keeping(Diary):
             notes.append(self._diary_entry(diary, agent, ()))
         return self._keep(place, notes)
 
-    def update(self, id: str, *, directory: Folder | None = None, **changes: Any) -> Record:
-        """Takes the arguments of `save`, and returns a new record. The old one is kept, as superseded."""
+    def update(
+        self,
+        id: str,
+        *,
+        text: str | None = None,
+        title: str | None = None,
+        kind: KnowledgeKind | None = None,
+        scope: Scope | None = None,
+        files: Sequence[str] | None = None,
+        area: Area | None = None,
+        tags: Sequence[str] | None = None,
+        importance: float | None = None,
+        directory: StrPath | None = None,
+    ) -> Record:
+        """Changes what is given, and returns a new record. The old one is kept, as superseded."""
         old = self._whole([id])[0]
         if old.kind not in KNOWLEDGE_KINDS or old.project is None:
             raise BadInput(f"{id} is a {old.kind}, and only a note can be updated. Save a new one instead.")
@@ -87,7 +102,8 @@ class Keeping(Diary):
             raise BadInput(f"{id} is shared, so only the user can change it. Save a note, and tell them.")
         if not self.is_for_a_person and old.status == "proposed":
             raise BadInput(NEEDS_APPROVAL)
-        if not (changes := {name: value for name, value in changes.items() if value is not None}):
+        given = zip(NOTE_FIELDS, (text, title, kind, scope, files, area, tags, importance), strict=True)
+        if not (changes := {name: value for name, value in given if value is not None}):
             raise BadInput(f"Say what to change: give any of {', '.join(NOTE_FIELDS)}.")
         here = self._place(None, directory) if directory else None
         place = here if here and here.project.name == old.project else Place(self._existing(old.project))
@@ -126,7 +142,7 @@ class Keeping(Diary):
         hard: bool = False,
         dry_run: bool = True,
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> Forgotten:
         """Forget all that came from a source, an imported file or folder, or a session. With no project, in any."""
         if not (source or session):
@@ -157,19 +173,19 @@ class Keeping(Diary):
         self._store.records.restore(known := self._store.versions.with_earlier([record.id for record in records]))
         self._follow(self._store.records.with_twins(known))
 
-    def trash(self, *, limit: int = 100, project: str | None = None, directory: Folder | None = None) -> list[Record]:
+    def trash(self, *, limit: int = 100, project: str | None = None, directory: StrPath | None = None) -> list[Record]:
         """What can still be restored, most lately trashed first."""
         numbers = self._store.records.in_trash(self._place(project, directory).project)[:limit]
         return list(map(self._store.records.numbered(numbers).__getitem__, numbers))
 
-    def trash_empty(self, *, project: str | None = None, directory: Folder | None = None) -> Forgotten:
+    def trash_empty(self, *, project: str | None = None, directory: StrPath | None = None) -> Forgotten:
         """Erases what is in the trash, and no more."""
         return self._erase(self._store.records.in_trash(self._place(project, directory).project), dry_run=False)
 
     def _note(
         self,
         place: Place,
-        directory: Folder | None,
+        directory: StrPath | None,
         text: str,
         title: str | None = None,
         kind: KnowledgeKind | None = None,
@@ -180,8 +196,7 @@ class Keeping(Diary):
         importance: float | None = None,
     ) -> Draft:
         check(kind=(kind, KnowledgeKind), scope=(scope, Scope), area=(area, Area))
-        if importance is not None and not 0 <= importance <= 1:
-            raise BadInput("`importance` should be from 0 to 1.")
+        check_range(importance=(importance or 0, 0, 1))
         kind = kind or KIND_BY_AREA.get(area)
         note, door = self._draft("fact", text, source="save", status=self._status_of(kind)), self._door()
         # First, so that nothing is filled in from what is private. A private block in the title may be echoed.
@@ -199,7 +214,7 @@ class Keeping(Diary):
             importance=importance,
         )
 
-    def _revised(self, old: Record, changes: dict[str, Any], place: Place, directory: Folder | None) -> Draft:
+    def _revised(self, old: Record, changes: dict[str, Any], place: Place, directory: StrPath | None) -> Draft:
         """In its own checkout new words are taken to hold for the code as that is now."""
         kept = {name: getattr(old, name) for name in NOTE_FIELDS}
         if "text" in changes and old.tags == concepts_in(old.text):

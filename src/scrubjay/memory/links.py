@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from scrubjay.errors import BadInput, NotFound
-from scrubjay.memory.base import Base, Folder, check, check_range, listed
+from scrubjay.memory.base import Base, StrPath, check, check_range, listed
 from scrubjay.record import UNRECALLED_KINDS, Kind, Record
 from scrubjay.store import Project
 from scrubjay.store.graph import Edge, Way
@@ -62,7 +62,7 @@ class Links(Base):
         min_weight: float = 0,
         limit: int = 50,
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> list[Step]:
         """Each record once, by a shortest way: the nearest first, and of those the most heavily linked."""
         check(direction=(direction, Direction))

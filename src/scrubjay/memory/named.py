@@ -1,5 +1,5 @@
 from scrubjay.errors import BadInput, NotFound
-from scrubjay.memory.base import Folder, check
+from scrubjay.memory.base import StrPath, check
 from scrubjay.memory.keeping import Keeping
 from scrubjay.record import Record, Scope
 from scrubjay.repository import Place
@@ -14,7 +14,7 @@ class ByName(Keeping):
         return [each for each in self._store.registry.listed(place.project, kind) if scope in (None, each.scope)]
 
     def _by_name(
-        self, kind: Named, name: str, scope: Scope | None, project: str | None, directory: Folder | None
+        self, kind: Named, name: str, scope: Scope | None, project: str | None, directory: StrPath | None
     ) -> Record:
         for each in self._listed(kind, scope, self._place(project, directory)):
             if name.strip() in (each.name, each.id):

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from scrubjay.errors import BadInput
-from scrubjay.memory.base import Base, Folder
+from scrubjay.memory.base import Base, StrPath
 from scrubjay.privacy import well_formed
 from scrubjay.repository import Place
 from scrubjay.store.projects import ProjectSummary
@@ -39,16 +39,16 @@ class Projects(Base):
         self._store.erasure.sweep()
         self._publish()
 
-    def off(self, *, session: str | None = None, project: str | None = None, directory: Folder | None = None) -> bool:
+    def off(self, *, session: str | None = None, project: str | None = None, directory: StrPath | None = None) -> bool:
         """No capture, recall or back-fill for a project, or for one session. False if that was so already."""
         return self._switch(session, project, directory, off=True)
 
-    def on(self, *, session: str | None = None, project: str | None = None, directory: Folder | None = None) -> bool:
+    def on(self, *, session: str | None = None, project: str | None = None, directory: StrPath | None = None) -> bool:
         """What happened meanwhile is never stored. False if it was on already."""
         self._for_a_person("switch memory on")
         return self._switch(session, project, directory, off=False)
 
-    def _switch(self, session: str | None, project: str | None, directory: Folder | None, off: bool) -> bool:
+    def _switch(self, session: str | None, project: str | None, directory: StrPath | None, off: bool) -> bool:
         if session:
             return self._off.switch(well_formed(session), off)
         return self._off.switch(Place(self._existing(project)) if project else self._place(None, directory), off)

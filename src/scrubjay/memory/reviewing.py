@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
 from scrubjay.errors import BadInput
-from scrubjay.memory.base import Base, Folder
+from scrubjay.memory.base import Base, StrPath
 from scrubjay.record import Record
 
 
@@ -12,7 +12,7 @@ class Reviewing(Base):
         approve: Sequence[str] = (),
         reject: Sequence[str] = (),
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> list[Record]:
         """The proposals that are left, oldest first: with no project named, of them all.
 
@@ -35,7 +35,7 @@ class Reviewing(Base):
             self._follow([each.id for each in (*approved, *rejected)])
         return self.get(self._store.proposals.ids("proposed", within))
 
-    def guard_list(self, *, project: str | None = None, directory: Folder | None = None) -> list[Record]:
+    def guard_list(self, *, project: str | None = None, directory: StrPath | None = None) -> list[Record]:
         """The guards that bind here, oldest first. `title` says what each stops, and `text` is the user's words."""
         return self.get(self._store.proposals.guards(self._place(project, directory).project, "active"))
 

@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from scrubjay.errors import BadInput, NotFound
-from scrubjay.memory.base import Folder, check_range, listed
+from scrubjay.memory.base import StrPath, check_range, listed
 from scrubjay.memory.finding import Finding
 from scrubjay.privacy import MAX_CHARS, Door
 from scrubjay.record import Record, now
@@ -55,7 +55,7 @@ class Sandboxing(Finding):
         session: str | None = None,
         seconds: float = USUAL_SECONDS,
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> Result:
         """What was printed, and the last expression's value. Code that fails raises an error that says why."""
         check_range(seconds=(seconds, 0.01, MAX_SECONDS))
@@ -71,7 +71,7 @@ class Sandboxing(Finding):
         *,
         session: str | None = None,
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> Variable:
         check_name(name)
         with self._sandbox(session, self._place(project, directory), may_begin=True) as sandbox:
@@ -86,7 +86,7 @@ class Sandboxing(Finding):
         limit: int = 100,
         session: str | None = None,
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
         **filters: Any,
     ) -> Variable:
         """Sets a variable to a search's whole records, as a list of dicts. It takes the filters of `search`."""
@@ -103,13 +103,13 @@ class Sandboxing(Finding):
             return variable(sandbox, name, PREVIEW_CHARS)
 
     def sandbox_inspect(
-        self, name: str, *, session: str | None = None, project: str | None = None, directory: Folder | None = None
+        self, name: str, *, session: str | None = None, project: str | None = None, directory: StrPath | None = None
     ) -> Variable:
         with self._sandbox(session, self._place(project, directory)) as sandbox:
             return variable(sandbox, name, INSPECTED_CHARS)
 
     def sandbox_status(
-        self, *, session: str | None = None, project: str | None = None, directory: Folder | None = None
+        self, *, session: str | None = None, project: str | None = None, directory: StrPath | None = None
     ) -> SandboxStatus:
         with self._sandbox(session, self._place(project, directory)) as sandbox:
             types = sandbox.interpreter.types()
@@ -118,7 +118,7 @@ class Sandboxing(Finding):
             return SandboxStatus(sandbox.id, [variable(sandbox, name, PREVIEW_CHARS) for name in names], lost)
 
     def sandbox_checkpoint(
-        self, *, session: str | None = None, project: str | None = None, directory: Folder | None = None
+        self, *, session: str | None = None, project: str | None = None, directory: StrPath | None = None
     ) -> Checkpoint:
         """It is done unasked too. This says which variables it could not keep."""
         with self._sandbox(session, self._place(project, directory)) as sandbox:
@@ -126,36 +126,36 @@ class Sandboxing(Finding):
 
     def sandbox_ask(
         self,
-        question: str,
+        query: str,
         variables: Sequence[str],
         *,
         session: str | None = None,
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> Solution:
         """One call of the language model, which is shown these variables."""
         with self._sandbox(session, place := self._place(project, directory)) as sandbox:
             from scrubjay.sandbox.solving import ask
 
             names = [variable(sandbox, name, 0).name for name in listed(variables)]
-            return ask(sandbox, self._asker(place), question[:MAX_CHARS], names)
+            return ask(sandbox, self._asker(place), query[:MAX_CHARS], names)
 
     def sandbox_solve(
         self,
-        question: str,
+        query: str,
         *,
         max_rounds: int = 6,
         max_tokens: int = 40_000,
         session: str | None = None,
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> Solution:
         """The language model writes and runs code until it has an answer, or meets a limit."""
         check_range(max_rounds=(max_rounds, 1, MAX_ROUNDS), max_tokens=(max_tokens, 2000, 1_000_000))
         with self._sandbox(session, place := self._place(project, directory), may_begin=True) as sandbox:
             from scrubjay.sandbox.solving import solve
 
-            return solve(sandbox, self._asker(place), question[:MAX_CHARS], max_rounds, max_tokens)
+            return solve(sandbox, self._asker(place), query[:MAX_CHARS], max_rounds, max_tokens)
 
     @contextmanager
     def _sandbox(self, session: str | None, place: Place, may_begin: bool = False) -> Iterator[Sandbox]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from scrubjay.errors import BadInput
-from scrubjay.memory.base import Folder, check
+from scrubjay.memory.base import StrPath, check
 from scrubjay.memory.keeping import Forgotten
 from scrubjay.memory.named import ByName
 from scrubjay.privacy import Door
@@ -17,7 +17,7 @@ from scrubjay.repository import Place
 @dataclass(frozen=True)
 class ImportedServers:
     records: list[Record]
-    faults: list[str]
+    problems: list[str]
     """One for each entry that was left out."""
 
 
@@ -35,7 +35,7 @@ class Servers(ByName):
         description: str | None = None,
         scope: Scope = "project",
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> Record:
         """It replaces the entry of that name. If it differs from that, it is not active until it is activated."""
         place, door = self._place(project, directory), self._door()
@@ -46,10 +46,10 @@ class Servers(ByName):
         self,
         config: Mapping[str, Any] | str | None = None,
         *,
-        path: Folder | None = None,
+        path: StrPath | None = None,
         scope: Scope = "project",
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> ImportedServers:
         """From an opencode.json, or a config with `mcpServers`: as an object, as its text, or from its file."""
         if (config is None) == (path is None):
@@ -63,16 +63,16 @@ class Servers(ByName):
             try:
                 done.records.append(self._put_server(place, servers.entry_of(name, each, door), scope, door))
             except BadInput as error:
-                done.faults.append(str(error))
+                done.problems.append(str(error))
         return done
 
     def server_list(
-        self, *, scope: Scope | None = None, project: str | None = None, directory: Folder | None = None
+        self, *, scope: Scope | None = None, project: str | None = None, directory: StrPath | None = None
     ) -> list[Record]:
         return self._listed("server", scope, self._place(project, directory))
 
     def server_get(
-        self, name: str, *, scope: Scope | None = None, project: str | None = None, directory: Folder | None = None
+        self, name: str, *, scope: Scope | None = None, project: str | None = None, directory: StrPath | None = None
     ) -> Record:
         return self._by_name("server", name, scope, project, directory)
 
@@ -83,7 +83,7 @@ class Servers(ByName):
         active: bool = True,
         scope: Scope | None = None,
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> Record:
         """OpenCode runs it from its next start, with the variables from its own environment."""
         server = self._by_name("server", name, scope, project, directory)
@@ -98,7 +98,7 @@ class Servers(ByName):
         hard: bool = False,
         scope: Scope | None = None,
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> Forgotten:
         """As `forget` does, with its earlier versions."""
         return self.forget([self._by_name("server", name, scope, project, directory).id], hard=hard)

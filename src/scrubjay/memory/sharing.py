@@ -6,7 +6,7 @@ from typing import get_args
 from filelock import FileLock, Timeout
 
 from scrubjay.errors import BadInput, SyncFailed
-from scrubjay.memory.base import Base, Folder, check, listed
+from scrubjay.memory.base import Base, StrPath, check, listed
 from scrubjay.record import UNSHARED_KINDS, ChosenKind, Record, Space
 from scrubjay.sharing.client import Client
 from scrubjay.sharing.exchange import Exchange, Synced
@@ -45,7 +45,7 @@ class Sharing(Base):
         everywhere: bool = False,
         remove: bool = False,
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> Choices:
         """A standing choice to share your records of these kinds: those there are, and those to come.
 

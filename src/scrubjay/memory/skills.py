@@ -3,7 +3,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from scrubjay.errors import BadInput, NotFound
-from scrubjay.memory.base import Folder, check, check_range
+from scrubjay.memory.base import StrPath, check, check_range
 from scrubjay.memory.finding import Finding
 from scrubjay.memory.keeping import Forgotten
 from scrubjay.memory.named import ByName
@@ -37,22 +37,22 @@ class Skills(ByName, Finding):
         name: str | None = None,
         description: str | None = None,
         files: Mapping[str, str] | None = None,
-        folder: Folder | None = None,
+        path: StrPath | None = None,
         scope: Scope = "project",
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> Skill:
-        """`text` is all of SKILL.md, or the instructions to go with `name` and `description`. Or give its `folder`.
+        """`text` is all of SKILL.md, or the instructions to go with `name` and `description`. Or give its `path`.
 
         It replaces the skill of that name. If it differs from that, it is not active until it is activated.
         """
         check(scope=(scope, Scope))
         place, files, left_out = self._place(project, directory), dict(files or {}), list[str]()
-        if folder is not None:
+        if path is not None:
             self._for_a_person("save a skill from a folder")
             if text or files:
-                raise BadInput("Give `folder`, or `text` and `files`, but not both.")
-            files, left_out = skills.read_folder(Path(folder).expanduser())
+                raise BadInput("Give `path`, or `text` and `files`, but not both.")
+            files, left_out = skills.read_folder(Path(path).expanduser())
             text = files.pop(skills.MAIN)
         if not skills.has_front_matter(text := skills.tidied(text)) and name and description:
             text = skills.written(name, description, text)
@@ -60,19 +60,19 @@ class Skills(ByName, Finding):
         if name not in (None, (main := entries[0].draft).name):
             raise BadInput(f"`name` differs from the one in {skills.MAIN}, which is {main.name}. Give only one.")
         blanked = [
-            path
-            for (path, given), entry in zip([(skills.MAIN, text), *files.items()], entries, strict=True)
+            file
+            for (file, given), entry in zip([(skills.MAIN, text), *files.items()], entries, strict=True)
             if entry.draft.text.count(REDACTED) > given.count(REDACTED) or split_private(given)[1]
         ]
         return Skill(*self._put_skill(place, entries), left_out, blanked)
 
     def skill_list(
-        self, *, scope: Scope | None = None, project: str | None = None, directory: Folder | None = None
+        self, *, scope: Scope | None = None, project: str | None = None, directory: StrPath | None = None
     ) -> list[Record]:
         return self._listed("skill", scope, self._place(project, directory))
 
     def skill_get(
-        self, name: str, *, scope: Scope | None = None, project: str | None = None, directory: Folder | None = None
+        self, name: str, *, scope: Scope | None = None, project: str | None = None, directory: StrPath | None = None
     ) -> Skill:
         skill = self._by_name("skill", name, scope, project, directory)
         return Skill(skill, self._store.registry.files(skill.id))
@@ -84,7 +84,7 @@ class Skills(ByName, Finding):
         *,
         scope: Scope | None = None,
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> Record:
         skill = self.skill_get(name, scope=scope, project=project, directory=directory)
         files = {skills.MAIN: skill.record} | {each.name: each for each in skill.files}
@@ -99,7 +99,7 @@ class Skills(ByName, Finding):
         limit: int = 10,
         scope: Scope | None = None,
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> list[Record]:
         """Best first. A skill is found by any of its files too."""
         check_range(limit=(limit, 1, HITS_READ))
@@ -116,7 +116,7 @@ class Skills(ByName, Finding):
         active: bool = True,
         scope: Scope | None = None,
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> Record:
         """OpenCode has it as a skill from its next start."""
         return self._activate(self._by_name("skill", name, scope, project, directory), active)
@@ -128,7 +128,7 @@ class Skills(ByName, Finding):
         hard: bool = False,
         scope: Scope | None = None,
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> Forgotten:
         """As `forget` does, with its files and its earlier versions."""
         return self.forget([self._by_name("skill", name, scope, project, directory).id], hard=hard)

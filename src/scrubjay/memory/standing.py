@@ -9,7 +9,7 @@ from scrubjay import fence
 from scrubjay.capture.opencode.outcome import Capture
 from scrubjay.errors import BadSettings
 from scrubjay.llm.gateway import ModelStatus, model_warnings
-from scrubjay.memory.base import Base, Folder
+from scrubjay.memory.base import Base, StrPath
 from scrubjay.record import Origin
 from scrubjay.store import Filter, Project
 from scrubjay.upkeep.scrub import too_wide
@@ -31,7 +31,7 @@ class Preview:
 class HubStatus:
     member: str | None
     synced_at: datetime | None
-    waiting: int
+    pending: int
     """Shared records that may have a change to send."""
 
 
@@ -51,7 +51,8 @@ class Status:
     """If one was named. The figures below are then its own."""
     project_records: int | None
     prompts: int
-    hits: int
+    recalls: int
+    """The prompts at which memory spoke."""
     hit_rate: float | None
     tokens_injected: int
     last_capture: Capture | None
@@ -75,7 +76,7 @@ class Identity:
 
 
 class Standing(Base):
-    def status(self, *, verbose: bool = False, project: str | None = None, directory: Folder | None = None) -> Status:
+    def status(self, *, verbose: bool = False, project: str | None = None, directory: StrPath | None = None) -> Status:
         """With no project named, of them all. `verbose` adds the start of the latest records, and of those given."""
         # Work is counted in the order that it moves: markers, noticing, comparing, the model, embedding.
         semantic, turns = self._is_semantic(), self._sync.pending()
@@ -98,7 +99,7 @@ class Standing(Base):
             project=within.name if within else None,
             project_records=self._store.records.count(within) if within else None,
             prompts=usage.prompts,
-            hits=usage.hits,
+            recalls=usage.hits,
             hit_rate=round(usage.hits / usage.prompts, 3) if usage.prompts else None,
             tokens_injected=usage.tokens,
             last_capture=self._sync.outcomes.last(within),
@@ -107,7 +108,7 @@ class Standing(Base):
             hub=hub,
         )
 
-    def whoami(self, *, project: str | None = None, directory: Folder | None = None) -> Identity:
+    def whoami(self, *, project: str | None = None, directory: StrPath | None = None) -> Identity:
         """Whose word a save would be, and where it would go."""
         caller, settings, within = self._caller, self._settings(), self._named(project, directory)
         rights = caller.may_save, self.is_for_a_person

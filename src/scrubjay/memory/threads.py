@@ -7,7 +7,7 @@ from scrubjay.capture import threads
 from scrubjay.capture.knowledge import was_put_before
 from scrubjay.errors import BadInput
 from scrubjay.llm.call import CallFailed
-from scrubjay.memory.base import Folder, check, check_range, listed
+from scrubjay.memory.base import StrPath, check, check_range, listed
 from scrubjay.memory.keeping import Forgotten, Keeping
 from scrubjay.privacy import Clean, Door
 from scrubjay.record import STANDING_KINDS, Draft, Origin, Record
@@ -37,7 +37,7 @@ class Decomposed:
     records: list[Record]
     read: int
     unread: int
-    note: str | None = None
+    warning: str | None = None
     """Why some are still unread."""
 
 
@@ -51,7 +51,7 @@ class Threads(Keeping):
         messages: Sequence[Mapping[str, str]] = (),
         tags: Sequence[str] = (),
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> Thread:
         place, head = self._place(project, directory), self._draft("thread", title, tags=tuple(listed(tags)))
         door = self._in_conversation(head.id)._door()
@@ -75,7 +75,7 @@ class Threads(Keeping):
         return replace(thread, messages=self._store.journal.messages(id, limit, start))
 
     def thread_list(
-        self, *, limit: int = PAGE, offset: int = 0, project: str | None = None, directory: Folder | None = None
+        self, *, limit: int = PAGE, offset: int = 0, project: str | None = None, directory: StrPath | None = None
     ) -> list[Thread]:
         """The one that was last written to comes first."""
         check_range(limit=(limit, 1, MAX_PAGE), offset=(offset, 0, 10**9))

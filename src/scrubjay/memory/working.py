@@ -1,14 +1,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from typing import Any
+from pathlib import Path
 
 from scrubjay.capture.opencode.markers import is_gone
 from scrubjay.errors import BadInput, NotFound
-from scrubjay.memory.base import Folder, check_range, listed
-from scrubjay.memory.keeping import Forgotten, Keeping, stamped
+from scrubjay.memory.base import StrPath, check_range, listed
+from scrubjay.memory.keeping import Keeping, stamped
 from scrubjay.privacy import well_formed
-from scrubjay.record import STANDING_KINDS, Record, Status, new_id, now, to_millis
+from scrubjay.record import STANDING_KINDS, Area, KnowledgeKind, Record, Scope, Status, new_id, now, to_millis
 from scrubjay.repository import Place
 from scrubjay.repository.head import head_of
 from scrubjay.store import Project
@@ -30,6 +30,13 @@ class WorkingSession:
     """In OpenCode: before a compaction, and when the session is left."""
 
 
+@dataclass(frozen=True)
+class Ended:
+    committed: list[Record]
+    erased: list[str]
+    uncleaned: list[Path]
+
+
 class Working(Keeping):
     """Notes that only their own session sees, until it commits them. In OpenCode, `session` can be left out."""
 
@@ -39,7 +46,7 @@ class Working(Keeping):
         *,
         hours: float = USUAL_HOURS,
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> WorkingSession:
         """What is not committed is erased so many hours after the last note."""
         check_range(hours=(hours, 0.001, MAX_HOURS))
@@ -51,11 +58,17 @@ class Working(Keeping):
         text: str,
         *,
         session: str | None = None,
+        title: str | None = None,
+        kind: KnowledgeKind | None = None,
+        scope: Scope = "project",
+        files: Sequence[str] = (),
+        area: Area | None = None,
+        tags: Sequence[str] = (),
+        importance: float | None = None,
         project: str | None = None,
-        directory: Folder | None = None,
-        **fields: Any,
+        directory: StrPath | None = None,
     ) -> Record:
-        """Takes the arguments of `save`. The note keeps its id when it is committed."""
+        """The note keeps its id when it is committed."""
         place = self._place(project, directory)
         if self._caller.session and session is None:
             self.session_start(project=project, directory=directory)
@@ -63,7 +76,11 @@ class Working(Keeping):
         if len(self._store.working.notes(place.project, name := opened.name or "")) >= MAX_NOTES:
             raise BadInput(f"A session holds up to {MAX_NOTES} notes. Commit some, or forget them.")
         within = self._in_conversation(opened.id)
-        note = stamped(within._note(place, directory, text, **fields), head_of(place.top), place.top)
+        note = stamped(
+            within._note(place, directory, text, title, kind, scope, files, area, tags, importance),
+            head_of(place.top),
+            place.top,
+        )
         until = now() + timedelta(hours=opened.data["hours"])
         note = replace(note, status="working", source="session", session=name, valid_until=until)
         self._store.records.add(place.project, [within._admit(place, note)])
@@ -71,7 +88,7 @@ class Working(Keeping):
         return self.get([note.id])[0]
 
     def session_status(
-        self, session: str | None = None, *, project: str | None = None, directory: Folder | None = None
+        self, session: str | None = None, *, project: str | None = None, directory: StrPath | None = None
     ) -> WorkingSession:
         within = self._place(project, directory).project
         return self._state(within, self._session(within, session))
@@ -83,7 +100,7 @@ class Working(Keeping):
         ids: Sequence[str] = (),
         min_importance: float = 0,
         project: str | None = None,
-        directory: Folder | None = None,
+        directory: StrPath | None = None,
     ) -> list[Record]:
         """Makes these notes, or all, part of memory. Those that `save` would only have proposed are proposed."""
         notes = self.session_status(session, project=project, directory=directory).notes
@@ -98,9 +115,8 @@ class Working(Keeping):
         *,
         commit: bool = False,
         project: str | None = None,
-        directory: Folder | None = None,
-    ) -> tuple[list[Record], Forgotten]:
-        """What was committed now, and what was erased."""
+        directory: StrPath | None = None,
+    ) -> Ended:
         within = self._place(project, directory).project
         return self._end(within, self._session(within, session), commit)
 
@@ -139,12 +155,12 @@ class Working(Keeping):
         self._store.working.commit({note.id: status_of(note) for note in notes})
         return self._store.records.get([note.id for note in notes])
 
-    def _end(self, project: Project, opened: Record, commit: bool) -> tuple[list[Record], Forgotten]:
+    def _end(self, project: Project, opened: Record, commit: bool) -> Ended:
         notes = self._state(project, opened).notes
         committed, dropped = (self._commit(notes), []) if commit else ([], [note.id for note in notes])
         self._store.working.close([opened.id, *dropped])
         self._store.erasure.erase(self._store.working.expired())
-        return committed, Forgotten(dropped, self._store.erasure.sweep() if dropped else [])
+        return Ended(committed, dropped, self._store.erasure.sweep() if dropped else [])
 
     def _end_sessions(self) -> None:
         """Those whose time is up, or whose OpenCode has exited. Then what else has expired."""

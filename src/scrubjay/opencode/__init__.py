@@ -1,14 +1,14 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from scrubjay.home import opencode_config
+from scrubjay.home import opencode_folder
 
 
 @dataclass(frozen=True)
 class Site:
     """A config folder that OpenCode loads plugins from: the user's own, or a repository's."""
 
-    folder: Path = field(default_factory=opencode_config)
+    folder: Path = field(default_factory=opencode_folder)
 
     @classmethod
     def of(cls, top: Path) -> "Site":
@@ -17,7 +17,7 @@ class Site:
     @property
     def top(self) -> Path | None:
         """The repository, unless it is for all."""
-        return None if self.folder == opencode_config() else self.folder.parent
+        return None if self.folder == opencode_folder() else self.folder.parent
 
     @property
     def init(self) -> str:

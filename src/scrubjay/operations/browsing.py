@@ -81,6 +81,6 @@ TABLE: list[Operation[Any]] = [
         "Count records, recalls and tokens by day. With no project named, of them all.",
         Stats,
         stats,
-        "{days: [{day, records, prompts, hits, tokens_injected, tokens_spent}], kinds}",
+        "{days: [{day, records, prompts, recalls, tokens_injected, tokens_spent}], kinds}",
     ),
 ]

@@ -2,13 +2,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from datetime import date, datetime
+from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
 from scrubjay import fence
-from scrubjay.operations.operation import Arguments, Name, OneOrMore, Operation, Reply
+from scrubjay.operations.operation import Arguments, Moment, Name, OneOrMore, Operation, Reply
 from scrubjay.record import Area, Kind, Record, Scope, Strategy
 
 if TYPE_CHECKING:
@@ -33,8 +33,8 @@ class Search(Arguments):
     file: Name | None = None
     source: Name | None = None
     session: Name | None = None
-    since: date | datetime | None = Field(None, description="YYYY-MM-DD")
-    until: date | datetime | None = None
+    since: Moment = None
+    until: Moment = None
     strategy: Strategy = Field("deterministic", description=AGENTIC)
 
 
@@ -100,11 +100,11 @@ def quoting(data: dict[str, Any], label: str, text: str, rest: str = "") -> Repl
 def search(memory: Memory, given: Search) -> Reply:
     hits = memory.search(**given.own, **given.place)
     shown = [(hit.record, hit.snippet + f" (run {hit.repeats} times)" * (hit.repeats > 1)) for hit in hits]
-    return noting(showing({"hits": list(map(scored, hits))}, shown), hits.note)
+    return warned(showing({"hits": list(map(scored, hits))}, shown), hits.warning)
 
 
-def noting(reply: Reply, note: str | None) -> Reply:
-    return Reply({**reply.data, "note": note}, f"{note}\n{reply.text}", reply.found) if note else reply
+def warned(reply: Reply, warning: str | None) -> Reply:
+    return Reply({**reply.data, "warning": warning}, f"{warning}\n{reply.text}", reply.found) if warning else reply
 
 
 def scored(hit: Hit) -> dict[str, Any]:
@@ -147,7 +147,7 @@ def get(memory: Memory, given: Get) -> Reply:
 def context(memory: Memory, given: Task) -> Reply:
     found = memory.context(**given.own, **given.place)
     text = found.text or "Memory has nothing on this that you cannot already see."
-    return noting(Reply(found.said, text, found.ids), found.note)
+    return warned(Reply(found.said, text, found.ids), found.warning)
 
 
 def why(memory: Memory, given: Why) -> Reply:
@@ -162,8 +162,8 @@ TABLE: list[Operation[Any]] = [
         "Search this project's earlier sessions, commits and notes. Gives snippets with ids.",
         Search,
         search,
-        "{hits: [{id, ref, kind, title, origin, scope, session, happened_at, snippet, matched, score, flags, "
-        "repeats}], note?}",
+        "{hits: [{id, ref, kind, title, origin, author, scope, session, happened_at, snippet, matched, score, flags, "
+        "repeats}], warning?}",
         for_model="reads",
         common=("query", "limit", "kind", "file"),
     ),
@@ -172,7 +172,7 @@ TABLE: list[Operation[Any]] = [
         "Show what came before and after a record.",
         Timeline,
         timeline,
-        "{records: [{id, ref, kind, title, origin, scope, session, happened_at, snippet, flags}]}",
+        "{records: [{id, ref, kind, title, origin, author, scope, session, happened_at, snippet, flags}]}",
         for_model="reads",
         common=("id", "query", "depth_before", "depth_after"),
     ),
@@ -190,7 +190,7 @@ TABLE: list[Operation[Any]] = [
         "Get the user's rules, where work stopped, and what was settled about a task.",
         Task,
         context,
-        "{text, ids, note?}",
+        "{text, ids, warning?}",
         for_model="reads",
         common=("query",),
     ),

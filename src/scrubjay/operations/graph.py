@@ -113,7 +113,7 @@ def fact_query(memory: Memory, given: FactQuery) -> Reply:
 
 FACT = "{id, subject, predicate, object, since, until, scope, origin, status}"
 TABLE: list[Operation[Any]] = [
-    Operation("link", "Link two records, or remove a link.", Link, link, "{src, relation, dst}", "adds"),
+    Operation("link", "Link two records, or remove a link.", Link, link, "{src, relation, dst}", "removes"),
     Operation(
         "walk",
         "Follow links from a record, over several hops.",
@@ -122,7 +122,14 @@ TABLE: list[Operation[Any]] = [
         "{steps: [{id, kind, snippet, depth, via, relation, direction, weight, ...}]}",
         "reads",
     ),
-    Operation("fact_add", "Keep a fact, which holds from now unless dated.", FactAdd, fact_add, FACT, "adds"),
+    Operation(
+        "fact_add",
+        "Keep a fact (its kind is triple), which holds from now unless dated.",
+        FactAdd,
+        fact_add,
+        FACT,
+        "adds",
+    ),
     Operation("fact_end", "Say that a fact no longer holds.", FactEnd, fact_end, f"{{facts: [{FACT}]}}", "removes"),
     Operation(
         "fact_query",

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field, JsonValue, WithJsonSchema
 
-from scrubjay.operations.finding import MAX_IDS, noting, quoting
+from scrubjay.operations.finding import MAX_IDS, quoting, warned
 from scrubjay.operations.operation import (
     Arguments,
     Moment,
@@ -58,12 +58,12 @@ class Load(InSandbox):
 
 
 class Ask(InSandbox):
-    question: Question
+    query: Question
     variables: Annotated[list[Name], OneOrMore] = Field(min_length=1, max_length=20, description="Their names.")
 
 
 class Solve(InSandbox):
-    question: Question
+    query: Question
     max_rounds: int = Field(6, ge=1, le=20, description="The most calls of the model.")
     max_tokens: int = Field(40_000, ge=2000, le=1_000_000, description="The most that they may take in all.")
 
@@ -79,7 +79,7 @@ def told(variable: Variable, rest: str = "") -> Reply:
 
 def answered(solution: Solution) -> Reply:
     reply = quoting(vars(solution), "A language model's answer:", solution.answer or "None.")
-    return noting(reply, solution.note)
+    return warned(reply, solution.warning)
 
 
 def sandbox_exec(memory: Memory, given: Exec) -> Reply:
@@ -122,12 +122,12 @@ def sandbox_checkpoint(memory: Memory, given: InSandbox) -> Reply:
 
 
 LABEL = "From the sandbox:"
-VARIABLE, SOLUTION = "{name, type, length, preview}", "{answer, steps: [{code, result}], tokens, note}"
+VARIABLE, SOLUTION = "{name, type, length, preview}", "{answer, steps: [{code, result}], tokens, warning}"
 TABLE: list[Operation[Any]] = [
     Operation(
-        "sandbox_exec", "Run Python, with variables that persist.", Exec, sandbox_exec, "{output, value}", "adds"
+        "sandbox_exec", "Run Python, with variables that persist.", Exec, sandbox_exec, "{output, value}", "removes"
     ),
-    Operation("sandbox_set", "Set a sandbox variable.", Set, sandbox_set, VARIABLE, "adds"),
+    Operation("sandbox_set", "Set a sandbox variable.", Set, sandbox_set, VARIABLE, "removes"),
     Operation("sandbox_load", "Load a search's whole records into a variable.", Load, sandbox_load, VARIABLE, "adds"),
     Operation("sandbox_inspect", "Show a sandbox variable.", OfVariable, sandbox_inspect, VARIABLE, "reads"),
     Operation("sandbox_ask", "Ask a language model about some variables.", Ask, sandbox_ask, SOLUTION, "reads"),

@@ -59,7 +59,7 @@ def server_save(memory: Memory, given: Save) -> Reply:
 def server_import(memory: Memory, given: Import) -> Reply:
     done = memory.server_import(**given.own, **given.place)
     return Reply(
-        {**listed(done.records).data, "faults": done.faults}, "\n".join([*map(kept, done.records), *done.faults])
+        {**listed(done.records).data, "problems": done.problems}, "\n".join([*map(kept, done.records), *done.problems])
     )
 
 
@@ -89,7 +89,7 @@ TABLE: list[Operation[Any]] = [
         "Keep the MCP servers of a config.",
         Import,
         server_import,
-        f"{{servers: [{SERVER}], faults}}",
+        f"{{servers: [{SERVER}], problems}}",
         "adds",
         personal=("path",),
     ),

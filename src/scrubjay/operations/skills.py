@@ -38,7 +38,7 @@ class Save(Arguments):
     name: Name | None = Field(None, description="Lower-case letters, digits and hyphens.")
     description: str | None = Field(None, description="What it does, and when to use it.")
     files: Annotated[list[File], BeforeValidator(as_files)] = []
-    folder: WholePath | None = Field(None, description="A skill's folder, in place of the others.")
+    path: WholePath | None = Field(None, description="A skill's folder, in place of the others.")
     scope: Scope = "project"
 
 
@@ -115,7 +115,7 @@ TABLE: list[Operation[Any]] = [
         skill_save,
         f"{{{OUTLINE}, text, files, left_out, blanked}}",
         "adds",
-        personal=("folder",),
+        personal=("path",),
     ),
     Operation("skill_list", "List the saved skills.", InScope, skill_list, SKILLS, "reads"),
     Operation("skill_get", "Read a saved skill.", Named, skill_get, f"{{{OUTLINE}, text, files}}", "reads"),

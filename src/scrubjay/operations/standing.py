@@ -35,15 +35,15 @@ def status_lines(found: dict[str, Any]) -> Iterator[tuple[str, str]]:
     if found["proposed"]:
         yield "Proposed", f"{found['proposed']:,}, for the user to review"
     yield "Search", "by meaning and keyword" if found["semantic"] else "by keyword only"
-    rate = f"{found['hits']:,} of {found['prompts']:,} prompts ({found['hit_rate'] or 0:.0%})"
+    rate = f"{found['recalls']:,} of {found['prompts']:,} prompts ({found['hit_rate'] or 0:.0%})"
     yield "Recall", f"{rate}; {found['tokens_injected']:,} tokens injected"
     last = found["last_capture"]
-    when = last and local(last["at"])
+    when = last and local(last["happened_at"])
     yield "Capture", f"{last['outcome']} at {when}. {last['reason'] or ''}".strip() if last else "none yet"
     yield from model_lines(found["ai"]) if found["ai"] else ()
     if hub := found["hub"]:
         synced = f"synced as {hub['member']} at {local(hub['synced_at'])}" if hub["synced_at"] else "not synced yet"
-        yield "Hub", f"{synced}; {hub['waiting']:,} to send"
+        yield "Hub", f"{synced}; {hub['pending']:,} to send"
     yield "Database", f"{found['database']}, {found['database_bytes'] / 1e6:,.1f} MB"
     for problem in found["problems"]:
         if not (found["ai"] and problem == found["ai"]["paused"]):
@@ -52,7 +52,7 @@ def status_lines(found: dict[str, Any]) -> Iterator[tuple[str, str]]:
 
 def model_lines(ai: dict[str, Any]) -> Iterator[tuple[str, str]]:
     spent = f"{ai['tokens_today']:,} of {ai['daily_limit']:,} tokens today (calls: {ai['calls_today']:,})"
-    yield "Model", f"{ai['provider']}, {ai['model']}; {spent}; turns waiting: {ai['waiting']:,}"
+    yield "Model", f"{ai['provider']}, {ai['model']}; {spent}; turns waiting: {ai['pending']:,}"
     if ai["paused"]:
         yield "Paused", (f"until {local(ai['paused_until'])}. " if ai["paused_until"] else "") + ai["paused"]
     if ai["given_up"]:
@@ -81,9 +81,10 @@ TABLE: list[Operation[Any]] = [
         Asking,
         status,
         "{records, pending, proposed, semantic, problems, database, database_bytes, project, project_records, prompts, "
-        "hits, hit_rate, tokens_injected, last_capture: {at, outcome, reason}, previews: [{id, kind, event, text}], "
-        "ai: {provider, model, calls_today, tokens_today, daily_limit, waiting, given_up, given_up_because, paused, "
-        "paused_until}, hub: {member, synced_at, waiting}}",
+        "recalls, hit_rate, tokens_injected, last_capture: {happened_at, outcome, reason}, "
+        "previews: [{id, kind, event, text}], "
+        "ai: {provider, model, calls_today, tokens_today, daily_limit, pending, given_up, given_up_because, paused, "
+        "paused_until}, hub: {member, synced_at, pending}}",
         for_model="reads",
     ),
     Operation(

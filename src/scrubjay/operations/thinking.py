@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import Field
 
 from scrubjay import fence
-from scrubjay.operations.finding import listing, noting
+from scrubjay.operations.finding import listing, warned
 from scrubjay.operations.operation import Arguments, Operation, Reply
 
 if TYPE_CHECKING:
@@ -32,8 +32,8 @@ def reflect(memory: Memory, given: Question) -> Reply:
     for group in found.evidence:
         evidence.append({"heading": group.heading, "hits": [listing(hit.record, hit.snippet) for hit in group.hits]})
         lines += [f"{group.heading}:", *(fence.entry(hit.record, hit.snippet) for hit in group.hits)]
-    data = {"answer": found.answer, "ids": found.ids, "evidence": evidence, "note": None}
-    reply = noting(Reply(data, fence.wrap("search", lines) if lines else "", tuple(found.ids)), found.note)
+    data = {"answer": found.answer, "ids": found.ids, "evidence": evidence, "warning": None}
+    reply = warned(Reply(data, fence.wrap("search", lines) if lines else "", tuple(found.ids)), found.warning)
     return replace(reply, text=reply.text.strip())
 
 
@@ -51,7 +51,7 @@ TABLE: list[Operation[Any]] = [
         "Answer a question from many records, citing ids. With no language model set, gives the evidence, grouped.",
         Question,
         reflect,
-        "{answer, ids, evidence: [{heading, hits: [{id, kind, snippet, flags, ...}]}], note}",
+        "{answer, ids, evidence: [{heading, hits: [{id, kind, snippet, flags, ...}]}], warning}",
         for_model="reads",
     ),
     Operation(
@@ -60,7 +60,7 @@ TABLE: list[Operation[Any]] = [
         "With no project named, in every project.",
         Compress,
         compress,
-        "{provider, model, turns, conflicts, tokens, days, queued}",
+        "{provider, model, turns, conflicts, tokens, days_needed, queued}",
     ),
     Operation("compress_cancel", "Empty the language model's queue.", Arguments, compress_cancel, "{turns}"),
 ]

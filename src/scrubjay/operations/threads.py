@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from pydantic import Field
 
 from scrubjay import fence
-from scrubjay.operations.finding import MAX_IDS, MODEL_CHARS, noting, showing
+from scrubjay.operations.finding import MAX_IDS, MODEL_CHARS, showing, warned
 from scrubjay.operations.operation import (
     Arguments,
     Fields,
@@ -104,7 +104,9 @@ def thread_decompose(memory: Memory, given: Decompose) -> Reply:
     done = memory.thread_decompose(**given.own)
     records = [{"id": each.id, "kind": each.kind, "text": each.text, "status": each.status} for each in done.records]
     said = f"Messages read: {done.read}. {saved(done.records) if records else 'Nothing was drawn from them.'}"
-    return noting(Reply({"records": records, "read": done.read, "unread": done.unread, "note": None}, said), done.note)
+    return warned(
+        Reply({"records": records, "read": done.read, "unread": done.unread, "warning": None}, said), done.warning
+    )
 
 
 def thread_delete(memory: Memory, given: Delete) -> Reply:
@@ -130,7 +132,7 @@ TABLE: list[Operation[Any]] = [
         "Draw notes from a thread's unread messages.",
         Decompose,
         thread_decompose,
-        "{records: [{id, kind, text, status}], read, unread, note}",
+        "{records: [{id, kind, text, status}], read, unread, warning}",
         "adds",
     ),
     Operation(

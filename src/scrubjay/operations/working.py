@@ -71,9 +71,9 @@ def session_commit(memory: Memory, given: Commit) -> Reply:
 
 
 def session_end(memory: Memory, given: End) -> Reply:
-    committed, erased = memory.session_end(**given.own, **given.place)
-    data = {"committed": [note.id for note in committed], "erased": erased.ids, "uncleaned": erased.uncleaned}
-    return Reply(data, f"Ended. {saved(committed)}" if committed else f"Ended. Notes erased: {len(erased.ids)}.")
+    ended = memory.session_end(**given.own, **given.place)
+    said = saved(ended.committed) if ended.committed else f"Notes erased: {len(ended.erased)}."
+    return Reply({**vars(ended), "committed": [note.id for note in ended.committed]}, f"Ended. {said}")
 
 
 STATE = "{session, title, expires_at, commits_itself, notes: [{id, kind, text, importance}]}"

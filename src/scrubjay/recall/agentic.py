@@ -27,9 +27,9 @@ class Step(Lenient):
 class Hits(list[Hit]):
     """Best first."""
 
-    def __init__(self, hits: Iterable[Hit] = (), note: str | None = None) -> None:
+    def __init__(self, hits: Iterable[Hit] = (), warning: str | None = None) -> None:
         super().__init__(hits)
-        self.note = note
+        self.warning = warning
         """If an agentic search was asked for and fell short, why."""
 
 

@@ -15,7 +15,7 @@ class Context:
 
     text: str = ""
     ids: tuple[str, ...] = ()
-    note: str | None = None
+    warning: str | None = None
     """If an agentic search was asked for and fell short, why."""
 
     @property
@@ -28,7 +28,7 @@ class Context:
         return -(-len(self.text.encode()) // CHARS_PER_TOKEN)
 
     def __add__(self, other: Self) -> "Context":
-        return Context("\n".join(filter(None, [self.text, other.text])), self.ids + other.ids, other.note)
+        return Context("\n".join(filter(None, [self.text, other.text])), self.ids + other.ids, other.warning)
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,7 @@ class Reflection:
     ids: list[str]
     evidence: list[Group]
     """What the answer cites, or with no answer, the best that was found."""
-    note: str | None = None
+    warning: str | None = None
     """Why there is no answer, or only a part."""
 
     @classmethod

@@ -12,7 +12,7 @@ from scrubjay.errors import Unreadable
 from scrubjay.repository.git import git
 
 MAX_COMMITS = 200_000
-LOG = ("-c", "log.follow=false", "log", "--no-show-signature", "--no-notes", "--no-color", "--no-relative")
+LOG = ("-c", "log.follow=false", "log", "--no-show-signature", "--no-notes", "--no-color", "--encoding=UTF-8")
 DIFF = ("--no-ext-diff", "--no-textconv", "--no-abbrev", "--full-index", "--root")
 REVERTS = re.compile(r"^This reverts commit ([0-9a-f]{40,64})", re.MULTILINE)
 NAMED_REVERT = re.compile(r'Revert "(.+)"(?: \(#\d+\))?')

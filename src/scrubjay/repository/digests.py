@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from scrubjay.repository.head import algorithm_in
+
 MAX_BYTES, MAX_LINE, MAX_DEFINITIONS = 2_000_000, 400, 20
 PRESENT = "present"
 """In place of a digest, for what can go but is not watched for changes."""
@@ -28,11 +30,14 @@ ANNOTATES = ("@", "#[")
 @dataclass(frozen=True)
 class Content:
     data: bytes
+    algorithm: str = "sha1"
 
     @cached_property
     def digest(self) -> str:
         """The name that git gives it, so that it can be found in a commit."""
-        return hashlib.sha1(b"blob %d\0%b" % (len(self.data), self.data), usedforsecurity=False).hexdigest()
+        return hashlib.new(
+            self.algorithm, b"blob %d\0%b" % (len(self.data), self.data), usedforsecurity=False
+        ).hexdigest()
 
     @cached_property
     def lines(self) -> list[str]:
@@ -87,11 +92,11 @@ def indent_of(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
-def content_of(path: Path) -> Content | None:
+def content_of(top: Path, file: str) -> Content | None:
     """None for all but a plain file of modest size. A checkout may change its line endings, which is no change."""
     try:
-        if path.is_file() and path.stat().st_size <= MAX_BYTES:
-            return Content(path.read_bytes().replace(b"\r\n", b"\n"))
+        if (path := top / file).is_file() and path.stat().st_size <= MAX_BYTES:
+            return Content(path.read_bytes().replace(b"\r\n", b"\n"), algorithm_in(top))
     except (OSError, ValueError):
         pass
     return None

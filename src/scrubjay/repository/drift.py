@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import PurePosixPath
 
+from scrubjay.errors import Unreadable
 from scrubjay.record import Anchor, Drift, Record
 from scrubjay.repository.ancestry import Ancestry, Commit, left_by, written_by
 from scrubjay.repository.digests import PRESENT, content_of
@@ -30,7 +31,7 @@ class Comparison:
     ) -> None:
         self._head, self._ancestry, self._noted_tip, self._corrects = head, ancestry, noted_tip, corrects
         self._renames, self._trunks = Renames(head.top, head.commit), trunks_in(head.git_dir)
-        self._content = cache(lambda path: content_of(head.top / path))
+        self._content = cache(lambda path: content_of(head.top, path))
         self._made_on, self._last_tip = cache(head.made_on), cache(head.last_tip)
         self._resolved: dict[str, str | None] = {}
 
@@ -59,7 +60,11 @@ class Comparison:
         work = self._work(record, revision, tip)
         if record.kind == "rule" and not (difference or self._is_rule_of(record, work)):
             return None
-        if (landed := landing(self._ancestry, work, tip)) is None:
+        try:
+            landed = landing(self._ancestry, work, tip)
+        except Unreadable:
+            return None
+        if landed is None:
             # What was said on the trunk holds on a branch that left it earlier, unless its code differs here.
             if record.kind == "commit" or self._is_off_trunk(record) or (difference and self._is_behind(record)):
                 return "unmerged"

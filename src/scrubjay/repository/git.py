@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -6,12 +7,16 @@ from scrubjay import system
 from scrubjay.errors import Unreadable
 
 SECONDS = 20
+# These may say which folders are safe.
+CONFIG = re.compile(r"GIT_CONFIG_(?:GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_|VALUE_)")
 
 
 def environment() -> dict[str, str]:
     # GIT_DIR and its kin, set by a hook or by whoever started the worker, would point at another repository.
-    environ = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    return {**environ, "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
+    environ = {name: value for name, value in os.environ.items() if not name.startswith("GIT_") or CONFIG.match(name)}
+    # Older gits know only the second way to keep a partial clone from fetching.
+    offline = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+    return {**environ, **offline, "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
 
 
 def git(folder: Path, *arguments: str, input: str = "", seconds: float = SECONDS) -> str | None:

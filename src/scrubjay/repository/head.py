@@ -104,17 +104,27 @@ def head_of(top: Path | None) -> Head | None:
 
 
 def git_dir_of(top: Path) -> Path:
-    """Like the two below, for when there is no time to start git."""
+    """Like those below, for when there is no time to start git."""
     return top / (named_in(top / ".git", "gitdir: ") or ".git")
 
 
 def branch_in(git_dir: Path) -> str | None:
-    return named_in(git_dir / "HEAD", "ref: refs/heads/")
+    """A reftable repository's file names only a placeholder."""
+    return None if (name := named_in(git_dir / "HEAD", "ref: refs/heads/")) == ".invalid" else name
+
+
+def algorithm_in(top: Path) -> str:
+    config = named_in(common_dir_of(git_dir_of(top)) / "config", "") or ""
+    return "sha256" if re.search(r"objectformat *= *sha256", config, re.IGNORECASE) else "sha1"
+
+
+def common_dir_of(git_dir: Path) -> Path:
+    return git_dir / (named_in(git_dir / "commondir", "") or "")
 
 
 def trunks_in(git_dir: Path) -> set[str]:
-    common_dir = git_dir / (named_in(git_dir / "commondir", "") or "")
-    return {*TRUNKS, named_in(common_dir / "refs/remotes/origin/HEAD", "ref: refs/remotes/origin/") or ""}
+    default = named_in(common_dir_of(git_dir) / "refs/remotes/origin/HEAD", "ref: refs/remotes/origin/")
+    return {*TRUNKS, default or ""}
 
 
 def named_in(file: Path, prefix: str) -> str | None:

@@ -4,6 +4,7 @@ from collections import Counter
 from functools import lru_cache
 from pathlib import Path
 
+from scrubjay.errors import Unreadable
 from scrubjay.repository.ancestry import DIFF, LOG, Ancestry, Commit, logged, written_by
 from scrubjay.repository.git import git
 
@@ -48,7 +49,7 @@ def first_after(top: Path, commit: str, tip: str) -> str | None:
 @lru_cache(maxsize=4096)
 def same_changes(top: Path, head: str, commit: str, fork: str, tip: str) -> str | None:
     own = set(changes(top, *LOG, "--format=", "-1", *PATCH, commit, "--"))
-    whole = set(changes(top, "diff", "--no-color", "--no-relative", *PATCH, fork, tip, "--"))
+    whole = set(changes(top, "diff", "--no-color", *PATCH, fork, tip, "--"))
     # A squash holds only what the branch's later commits left of this one, which may be nothing.
     lasting = own & whole or whole
     if not (paths := sorted({*written_by(top, commit), *([] if own & whole else differing(top, fork, tip))})):
@@ -64,7 +65,7 @@ def same_changes(top: Path, head: str, commit: str, fork: str, tip: str) -> str 
 
 
 def differing(top: Path, fork: str, tip: str) -> list[str]:
-    listed = git(top, "diff", "--no-relative", "--no-renames", "--name-only", "-z", fork, tip, "--")
+    listed = git(top, "diff", "--no-renames", "--name-only", "-z", fork, tip, "--")
     return list(filter(None, (listed or "").split("\0")))
 
 
@@ -72,7 +73,9 @@ def changes(top: Path, *arguments: str) -> dict[Change, str]:
     """Each file's added and removed lines, and the newest commit that made each. A file with no lines counts as one."""
     found: dict[Change, str] = {}
     commit = file = blob = ""
-    for line in [*(git(top, *arguments) or "").split("\n"), "diff "]:
+    if (patch := git(top, *arguments)) is None:
+        raise Unreadable(f"git cannot show those changes in {top}, which may be a partial clone.")
+    for line in [*patch.split("\n"), "diff "]:
         if line.startswith(("commit ", "diff ")):
             if blob:
                 found.setdefault((file, blob), commit)

@@ -19,7 +19,7 @@ MAX_FILES = 50
 # Without renames, git needs no file's contents, which a partial clone would have to fetch.
 LOG = (
     *("-c", "log.follow=false", "log", "--ignore-missing", "--stdin", "-z", "--root", "--no-renames"),
-    *("--no-show-signature", "--no-notes", "--no-color", "--no-relative", "--encoding=UTF-8"),
+    *("--no-show-signature", "--no-notes", "--no-color", "--encoding=UTF-8"),
     "--format=%x00%H%x00%P%x00%ae%x00%at%x00%ct%x00%B",
 )
 

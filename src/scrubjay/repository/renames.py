@@ -48,7 +48,7 @@ class Renames:
         """Git knows nothing of such a move, so only a file that is unchanged can be found."""
         wanted = digest, git(self._top, "rev-parse", "--verify", "--quiet", f"{self._head}:{path}")
         alike = [each for each in self._untracked if PurePosixPath(each).suffix == PurePosixPath(path).suffix]
-        contents = ((each, content_of(self._top / each)) for each in alike[:MAX_UNTRACKED])
+        contents = ((each, content_of(self._top, each)) for each in alike[:MAX_UNTRACKED])
         return next((each for each, content in contents if content and content.data and content.digest in wanted), None)
 
 

@@ -35,7 +35,7 @@ class Solution:
     """The `code` of each, and its `result`."""
     tokens: int = 0
     """An estimate."""
-    note: str | None = None
+    warning: str | None = None
     """What fell short."""
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from scrubjay.embedding import Vector
 from scrubjay.fence import SNIPPET_CHARS, shorten
-from scrubjay.record import Record
+from scrubjay.record import Flag, Record
 from scrubjay.search import ranking
 from scrubjay.search.conversation import stretch_at
 from scrubjay.search.corpus import Corpus, Mask
@@ -48,8 +48,8 @@ class Hit:
         return [word for word in words if not self.terms.isdisjoint(query_terms(word))]
 
     @property
-    def flags(self) -> list[str]:
-        return list(self.record.flags)
+    def flags(self) -> tuple[Flag, ...]:
+        return self.record.flags
 
 
 def find_hits(store: Store, evidence: Evidence, wanted: Mask, limit: int, recency_days: int) -> list[Hit]:

@@ -1,4 +1,4 @@
-"""The order of records for a query. The weights and their evidence are in docs/recall.md."""
+"""The order of records for a query. docs/recall.md describes the steps."""
 
 import math
 

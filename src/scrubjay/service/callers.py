@@ -7,7 +7,7 @@ from typing import Self
 
 from scrubjay.capture.opencode.database import Address, open_session
 from scrubjay.memory import Caller, Memory
-from scrubjay.memory.base import Folder
+from scrubjay.memory.base import StrPath
 from scrubjay.privacy import Door
 from scrubjay.recall.sight import look
 from scrubjay.repository import Place
@@ -41,11 +41,11 @@ class Callers(Memory):
         door, session, _, _ = self._sync.present(address, self._settings())
         return self._as(Caller(session=session, door=door))
 
-    def for_client(self, session: str | None, project: str | None, directory: Folder | None) -> Self:
+    def for_client(self, session: str | None, project: str | None, directory: StrPath | None) -> Self:
         """A model that comes through MCP."""
         return self._within(self._agent(session, self._place(project, directory)), project, directory)
 
-    def is_off_for(self, directory: Folder) -> bool:
+    def is_off_for(self, directory: StrPath) -> bool:
         return self._is_off(self._place(None, directory), self._caller.session)
 
     def _agent(self, session: str | None, place: Place | None) -> Caller:
@@ -61,6 +61,6 @@ class Callers(Memory):
             caller = Caller("agent", turn.session, turn.turn) if own else caller
         return replace(caller, door=door, may_save=may_save)
 
-    def _within(self, agent: Caller, project: str | None, directory: Folder | None) -> Self:
+    def _within(self, agent: Caller, project: str | None, directory: StrPath | None) -> Self:
         """Where memory is off, finding the place fails."""
         return self._as(replace(agent, project=self._as(agent)._place(project, directory).project.name))

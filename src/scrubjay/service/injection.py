@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from scrubjay import fence
 from scrubjay.capture.opencode.database import Address, open_session
@@ -21,6 +22,13 @@ from scrubjay.store.traces import Trace
 HOOK_SECONDS = 0.25
 
 
+class Prompted(NamedTuple):
+    context: Context
+    project: str
+    noted: list[str] | None
+    """The files that have notes."""
+
+
 class Injection(Callers):
     def prepare(self, directory: Path) -> None:
         """Load a project's index, and its history, before its first prompt has to wait for it."""
@@ -31,20 +39,16 @@ class Injection(Callers):
     def project_at(self, directory: Path) -> str:
         return self._place(None, directory).project.name
 
-    def noted_at(self, directory: Path) -> list[str] | None:
+    def for_prompt(self, address: Address, prompt: str, carried: Mapping[str, str]) -> Prompted:
+        place, context = self._place(None, address.directory), Context()
         if not self._settings().injects:
-            return []
-        place = self._place(None, directory)
-        return action.noted_names(self._store, place.project, self._currency(place, HOOK_SECONDS).inquiry.names_now())
-
-    def for_prompt(self, address: Address, prompt: str, carried: Mapping[str, str]) -> Context:
-        if not self._settings().injects:
-            return Context()
-        place = self._place(None, address.directory)
-        if (sight := self._sight(address, place, carried)) is None:
-            return Context()
-        briefing = self._briefing_due(place, sight, currency := self._currency(place, HOOK_SECONDS))
-        return briefing + self._asking(address)._recall(place, prompt, sight.view.showing(briefing.text), currency)
+            return Prompted(context, place.project.name, [])
+        currency = self._currency(place, HOOK_SECONDS)
+        if sight := self._sight(address, place, carried):
+            context = self._briefing_due(place, sight, currency)
+            context += self._asking(address)._recall(place, prompt, sight.view.showing(context.text), currency)
+        noted = action.noted_names(self._store, place.project, currency.inquiry.names_now())
+        return Prompted(context, place.project.name, noted)
 
     def for_files(
         self, address: Address, files: Sequence[str], carried: Mapping[str, str], given: Sequence[str]

@@ -167,10 +167,6 @@ class Settings(BaseModel):
     gives_user_scope: bool = Field(default=True, exclude=True)
 
     @property
-    def semantic(self) -> bool:
-        return self.semantic_search_enabled
-
-    @property
     def injects(self) -> bool:
         return self.retrieval_enabled and self.injection_mode != "manual"
 

@@ -190,4 +190,4 @@ def projects_named(db: apsw.Connection, names: list[str]) -> list[int]:
     """In a backup, a project may still have an earlier name, or be the several that were later merged."""
     if found := [id for (id,) in db.execute(KNOWN_AS, [json.dumps(names)] * 2)]:
         return found
-    return [db.execute("insert into project (name, created_at) values (?, 0) returning id", names[:1]).get]
+    return [db.execute("insert into project (name) values (?) returning id", names[:1]).get]

@@ -4,7 +4,6 @@ M001_FIRST = """
 create table project (
     id integer primary key,
     name text not null unique,
-    created_at integer not null,
     claimed integer not null default 0
 ) strict;
 

@@ -9,7 +9,7 @@ import apsw
 
 from scrubjay.errors import BadInput
 from scrubjay.hub.wire import is_path, name_in
-from scrubjay.record import from_millis, now, to_millis
+from scrubjay.record import from_millis
 from scrubjay.store.database import Database
 
 NAMED = "select id, name from project where name = ?1 or id = (select project from former_name where name = ?1)"
@@ -177,8 +177,8 @@ def next_epoch(db: apsw.Connection) -> None:
 
 
 def create(db: apsw.Connection, name: str) -> None:
-    sql = f"insert into project (name, created_at) select ?1, ?2 where not exists ({NAMED})"
-    db.execute(sql, (name, to_millis(now())))
+    sql = f"insert into project (name) select ?1 where not exists ({NAMED})"
+    db.execute(sql, (name,))
 
 
 def claim(db: apsw.Connection, name: str) -> Project | None:

@@ -43,7 +43,9 @@ def salvage(loader: Loader, damaged: Path, backup: Path | None) -> None:
         with patient.open("r+b") as file:
             file.write(first_page)
     if not read_into(loader, patient):
-        loader.result.faults.append(f"Not all of {damaged} could be read. Notes saved since the backup may be missing.")
+        loader.result.problems.append(
+            f"Not all of {damaged} could be read. Notes saved since the backup may be missing."
+        )
     loader.flush()
 
 

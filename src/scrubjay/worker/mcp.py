@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 import mcp_types as types
+from mcp import MCPError
 from mcp.server import Server, ServerRequestContext
 
 from scrubjay import fence
@@ -45,7 +46,11 @@ def make_server(profile: Profile, is_placed: bool, locate: Locate, call: Call) -
             **(place or named),
         }
         try:
-            text, failed = await call(profile.find(params.name).name, body), False
+            name = profile.find(params.name).name
+        except ScrubjayError as error:
+            raise MCPError(types.INVALID_PARAMS, str(error)) from error
+        try:
+            text, failed = await call(name, body), False
         except ScrubjayError as error:
             text, failed = str(error), True
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)

@@ -104,8 +104,8 @@ def try_model(service: Service, _: bytes) -> Reply:
 def recall(service: Service, body: bytes) -> Reply:
     given = parse(Prompt, body)
     service.activity.begin(given.session, given.message)
-    context = service.for_prompt(given, given.prompt, given.carried)
-    return {**context.said, "project": service.project_at(given.directory), "noted": service.noted_at(given.directory)}
+    context, project, noted = service.for_prompt(given, given.prompt, given.carried)
+    return {**context.said, "project": project, "noted": noted}
 
 
 def action(service: Service, body: bytes) -> Reply:

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from scrubjay.capture.agents.threads import Folder, Time, millis, text_in
+from scrubjay.capture.agents.threads import StrPath, Time, millis, text_in
 from scrubjay.capture.messages import Message, Text
 
 # Context that the program puts before or after what was typed. Within a sentence, such a tag is the user's own.
@@ -57,7 +57,7 @@ class Line(BaseModel):
 class Dated(Line):
     timestamp: Time
     session_id: str | None = None
-    cwd: Folder | None = None
+    cwd: StrPath | None = None
     version: str | None = None
 
     @property

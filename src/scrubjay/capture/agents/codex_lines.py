@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import AliasChoices, BaseModel, Field
 
-from scrubjay.capture.agents.threads import Folder, Time, millis
+from scrubjay.capture.agents.threads import StrPath, Time, millis
 
 
 class Base(BaseModel):
@@ -18,7 +18,7 @@ class Base(BaseModel):
 class Meta(BaseModel):
     id: str = Field(min_length=1)
     timestamp: Time
-    cwd: Folder | None = None
+    cwd: StrPath | None = None
     source: Any = None
     parent_thread_id: str | None = None
     forked_from_id: str | None = None

@@ -25,7 +25,7 @@ def plausible(time: datetime) -> datetime:
 
 
 Time = Annotated[datetime, AfterValidator(plausible)]
-Folder = Annotated[str, StringConstraints(pattern=r"^[^\x00]*$", max_length=4096)]
+StrPath = Annotated[str, StringConstraints(pattern=r"^[^\x00]*$", max_length=4096)]
 
 
 def millis(time: datetime) -> int:

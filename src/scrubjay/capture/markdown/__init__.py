@@ -37,11 +37,11 @@ def import_markdown(loader: Loader, place: Place, path: Path) -> None:
         import_file(loader, place, path, earlier)
         return
     file = None
-    for file in files_in(path, loader.result.faults):
+    for file in files_in(path, loader.result.problems):
         import_file(loader, place, file, earlier)
     earlier.retire_missing(path)
     if file is None:
-        loader.result.faults.append(f"{path}: holds no {SUFFIXES[0]} file, but for any that are hidden or ignored.")
+        loader.result.problems.append(f"{path}: holds no {SUFFIXES[0]} file, but for any that are hidden or ignored.")
 
 
 def import_file(loader: Loader, place: Place, file: Path, earlier: Earlier) -> None:
@@ -50,7 +50,7 @@ def import_file(loader: Loader, place: Place, file: Path, earlier: Earlier) -> N
     try:
         text, changed = read(file), datetime.fromtimestamp(file.stat().st_mtime, UTC)
     except (BadInput, OSError) as error:
-        loader.result.faults.append(fault_of(file, error) if isinstance(error, OSError) else str(error))
+        loader.result.problems.append(fault_of(file, error) if isinstance(error, OSError) else str(error))
         return
     # Named before the door learns any echo, or the name would change with the text.
     source = Source(door, file, door.name(str(file)), place.relative(str(file)), min(changed, now()))

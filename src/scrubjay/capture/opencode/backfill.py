@@ -33,7 +33,7 @@ class Backfill:
             try:
                 found += [listing for listing in listings(path) if listing.active_at >= since]
             except Unreadable as error:
-                self.loader.result.faults.append(str(error))
+                self.loader.result.problems.append(str(error))
         found.sort(key=lambda listing: (listing.active_at, listing.host), reverse=True)
         import_sessions(self.loader, self._placed(found), self._is_left_to_capture)
 

@@ -14,7 +14,7 @@ from scrubjay.store import Project, Store
 class Capture:
     outcome: Literal["stored", "skipped", "failed"]
     reason: str | None = None
-    at: datetime = field(default_factory=now)
+    happened_at: datetime = field(default_factory=now)
 
 
 FORM = TypeAdapter(Capture)
@@ -32,4 +32,4 @@ class Outcomes:
     def last(self, project: Project | None) -> Capture | None:
         marks = self._marks.under("capture").items()
         found = [FORM.validate_json(mark) for id, mark in marks if project is None or id in ("", str(project.id))]
-        return self.failure or max(found, key=lambda capture: capture.at, default=None)
+        return self.failure or max(found, key=lambda capture: capture.happened_at, default=None)

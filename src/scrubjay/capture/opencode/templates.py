@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from scrubjay.home import opencode_config
+from scrubjay.home import opencode_config, opencode_folder
 
 BUILT_IN = (
     "Manage scheduled prompts for this session.",
@@ -31,7 +31,10 @@ class Templates:
 
     @cached_property
     def _pieces(self) -> list[list[str]]:
-        folders = [opencode_config(), *(folder / ".opencode" for folder in (Path.home(), *self._above))]
+        folders = [
+            *{opencode_config(), opencode_folder()},
+            *(folder / ".opencode" for folder in (Path.home(), *self._above)),
+        ]
         commands = [path for folder in folders for path in folder.glob("command*/**/*.md")]
         configs = [folder / f"opencode.{end}" for folder in (*folders, *self._above) for end in ("json", "jsonc")]
         templates = [*BUILT_IN, *(FRONT_MATTER.sub("", read(path)) for path in commands)]

@@ -37,7 +37,9 @@ class Ollama(http.Wire):
             "messages": http.messages(request.instructions, request.text),
             "format": request.schema,
             "options": {"num_ctx": self._window, "num_predict": request.max_tokens},
-            **dict.fromkeys(("stream", "think", "truncate", "shift"), False),
+            **dict.fromkeys(("stream", "truncate", "shift"), False),
+            # It cannot be kept from thinking, and takes only a level.
+            "think": "low" if "gpt-oss" in self.model else False,
         }
 
     def usage(self, body: Any) -> Usage:

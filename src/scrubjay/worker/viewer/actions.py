@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from scrubjay.memory.auditing import Keep
 from scrubjay.service import Service
@@ -30,7 +31,12 @@ DONE = {
 
 def edit(service: Service, asked: Asked) -> Next:
     old, tags = service.show(asked.id).record, tags_in(asked.tags)
-    typed = {"text": asked.text.strip(), "title": asked.title.strip(), "kind": asked.new_kind, "tags": tags}
+    typed: dict[str, Any] = {
+        "text": asked.text.strip(),
+        "title": asked.title.strip(),
+        "kind": asked.new_kind,
+        "tags": tags,
+    }
     # As the form showed them: a field of one line drops line breaks, and a tag may have a comma in it.
     shown = {"text": old.text.strip(), "title": "".join((old.title or "").splitlines()).strip(), "kind": old.kind}
     shown_tags = tags_in(", ".join(old.tags))

@@ -32,8 +32,8 @@ def of(days: Sequence[Day]) -> list[Chart]:
         values: list[tuple[date, int | None]] = [(each.day, getattr(each, name)) for each in days]
         return Chart(title, f"{sum(value or 0 for _, value in values):,}", empty, values)
 
-    prompts, hits = sum(each.prompts for each in days), sum(each.hits for each in days)
-    rates = [(each.day, round(100 * each.hits / each.prompts) if each.prompts else None) for each in days]
+    prompts, hits = sum(each.prompts for each in days), sum(each.recalls for each in days)
+    rates = [(each.day, round(100 * each.recalls / each.prompts) if each.prompts else None) for each in days]
     no_prompts = "No prompt was seen in these days."
     return [
         summed("Records", "records", "Nothing was recorded in these days."),
