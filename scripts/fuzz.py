@@ -37,6 +37,22 @@ with atheris.instrument_imports(include=["scrubjay"] if "--growth" not in sys.ar
     from scrubjay.sharing.content import unpacked
 
 SHORT, TIMES, WORST, NOISE_SECONDS, PUMPS = 6000, 8, 24, 0.1, 150
+ODD: list[Any] = [
+    None,
+    True,
+    -1,
+    0.5,
+    10**20,
+    float("inf"),
+    "",
+    " ",
+    "\0",
+    "\ud800",
+    "../",
+    "0001-01-01T00:00+23:59",
+    [],
+    {},
+]
 FOLDER = tempfile.TemporaryDirectory()
 WHEN = "2025-03-04T10:00:00Z"
 
@@ -173,6 +189,25 @@ def attempt(target: Callable[[str], None], text: str) -> float:
     return time.process_time() - began
 
 
+def mutate(data: bytes, most: int, seed: int) -> bytes:
+    """Changed bytes are seldom JSON any more, so half the time a value is swapped for an odd one."""
+    rng, lines = random.Random(seed), data.split(b"\n")
+    with suppress(ValueError, RecursionError):
+        if rng.random() < 0.5:
+            at = rng.randrange(len(lines))
+            lines[at] = json.dumps(swapped(json.loads(lines[at]), rng)).encode()
+            return b"\n".join(lines)[:most]
+    return bytes(atheris.Mutate(data, most))
+
+
+def swapped(value: Any, rng: random.Random) -> Any:
+    if value and isinstance(value, dict | list) and rng.random() < 0.9:
+        key = rng.choice([*value] if isinstance(value, dict) else range(len(value)))
+        value[key] = swapped(value[key], rng)
+        return value
+    return rng.choice([*ODD, [value], {"type": value}, {"text": value}, json.dumps(value)])
+
+
 def pumps(texts: list[str]) -> Iterator[tuple[str, str, str]]:
     rng = random.Random(0)
     for text in rng.choices([each for each in texts if each], k=PUMPS):
@@ -205,7 +240,9 @@ def main() -> None:
     for number, seed in enumerate(seeds):
         (first / str(number)).write_text(seed, "utf-8")
     atheris.Setup(
-        [sys.argv[0], *options, str(first)], lambda data: attempt(target, data.decode(errors="surrogateescape"))
+        [sys.argv[0], *options, str(first)],
+        lambda data: attempt(target, data.decode(errors="surrogateescape")),
+        custom_mutator=mutate,
     )
     atheris.Fuzz()
 

@@ -219,7 +219,7 @@ def test_a_revert_flags_its_commit_and_only_the_notes_about_it(shop):
     assert [shop.flags(each) for each in (beside, other, after)] == [[]] * 3
     shop.memory.import_from("git", shop.folder)
     commits = shop.memory.search("", kind="commit", directory=shop.folder)
-    assert [(hit.record.ref, hit.flags) for hit in commits if hit.flags] == [(adopted, ["reverted"])]
+    assert [(hit.record.ref, hit.flags) for hit in commits if hit.flags] == [(adopted, ("reverted",))]
 
 
 def test_a_flagged_note_is_marked_and_comes_after_one_that_matches_about_as_well(shop):

@@ -24,7 +24,12 @@ def load(file, content, **environ):
 def test_with_no_file_the_defaults_hold(file):
     settings = file.load({})
     assert (settings.worker_port, settings.worker_bind, settings.tool_capture) == (41777, "127.0.0.1", "full")
-    assert settings.semantic and settings.injects and settings.secret_detection_enabled and not file.warnings()
+    assert (
+        settings.semantic_search_enabled
+        and settings.injects
+        and settings.secret_detection_enabled
+        and not file.warnings()
+    )
 
 
 @pytest.mark.parametrize("content", ["", " \n", "\ufeff", "{}", '// {"workerPort": 1}', "/* a\nb */\r\n// c\n"])
@@ -191,8 +196,8 @@ def test_a_bad_variable_is_named(file, variable):
 @pytest.mark.parametrize(
     ("values", "switch"),
     [
-        ({"semanticSearchEnabled": True, "chromaDbEnabled": False}, "semantic"),
-        ({"semanticSearchEnabled": False, "chromaDbEnabled": True}, "semantic"),
+        ({"semanticSearchEnabled": True, "chromaDbEnabled": False}, "semantic_search_enabled"),
+        ({"semanticSearchEnabled": False, "chromaDbEnabled": True}, "semantic_search_enabled"),
         ({"retrievalEnabled": True, "injectionMode": "manual"}, "injects"),
         ({"retrievalEnabled": False, "injectionMode": "auto"}, "injects"),
     ],

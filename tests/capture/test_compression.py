@@ -30,7 +30,7 @@ def test_a_turn_gives_observations_that_lead_to_their_source(
     assert reply.text == REPLY and len(provider.requests) == 1
     (shop / "export.py").write_text("BATCH = 50\n")
     [hit] = keyword_memory.search("invoice export", kind="pattern", directory=shop)
-    assert hit.flags == ["changed"]
+    assert hit.flags == ("changed",)
 
 
 def test_a_key_alone_switches_nothing_on(turn, provider, observed, home, monkeypatch, keyword_memory):

@@ -136,7 +136,7 @@ def test_a_correction_on_a_branch_holds_only_where_that_is_merged(save, shop, ke
     assert_corrected(keyword_memory, directory=shop)
     git(shop, "checkout", "main")
     assert f"user rule] {OLD}" in keyword_memory.briefing(directory=shop).text
-    assert [hit.flags for hit in keyword_memory.search("release", directory=shop)] == [[], ["unmerged"]]
+    assert [hit.flags for hit in keyword_memory.search("release", directory=shop)] == [(), ("unmerged",)]
 
 
 def test_the_command_line_lists_duplicates_and_what_was_superseded(save, shop):

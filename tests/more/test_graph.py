@@ -135,7 +135,7 @@ def test_a_fact_holds_from_its_start_until_its_end(shop):
     assert shop.recall("Why does checkout use Adyen?").ids == (current.id,)
     shop.fact_end(current.id)
     assert shop.fact_query("checkout") == [] and not shop.recall("Why does checkout use Adyen?").text
-    assert shop.search("Adyen")[0].flags == ["superseded"]
+    assert shop.search("Adyen")[0].flags == ("superseded",)
     with pytest.raises(NotFound, match="history"):
         shop.fact_end(current.id)
 
