@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 import httpx2
 import mcp_types as types
 import pytest
-from mcp import Client, StdioServerParameters
+from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 from serving import send, serving, start
 from support import repository, scrubjay
@@ -60,7 +60,8 @@ def test_stdio_starts_the_worker_and_keeps_to_its_folders_project(home, tmp_path
             lifecycle.stop(home)
             assert NOTE in await said(client, "search", query="courier")
             assert "cannot erase" in await said(client, "forget", True, ids=[id], hard=True)
-            assert "Only the user" in await said(client, "trash_empty", True)
+            with pytest.raises(MCPError, match="Only the user"):
+                await said(client, "trash_empty")
             assert "query: Field required" in await said(client, "search", True)
             assert "origin: Extra" in await said(client, "save", True, text="Note", origin="user")
             [record] = lifecycle.running(home).call("get", ids=[id])["records"]
@@ -83,7 +84,8 @@ def test_a_client_that_starts_in_no_project_goes_by_its_roots_or_names_one(home,
                 user_folder, "--profile", "whoAmI,recall", mode=mode, list_roots_callback=roots
             ) as client:
                 assert "project: my shop" in await said(client, "whoAmI")
-                assert "not in this profile" in await said(client, "save", True, text=NOTE)
+                with pytest.raises(MCPError, match="not in this profile"):
+                    await said(client, "save", text=NOTE)
         async with on_stdio(user_folder) as client:
             assert "directory" in (await client.list_tools()).tools[0].input_schema["properties"]
             assert "Say which project" in await said(client, "save", True, text=NOTE)

@@ -40,7 +40,10 @@ def no_number(value: object) -> object:
     """A bare year would be read as seconds since 1970."""
     if isinstance(value, int | float) or (isinstance(value, str) and value.isdigit()):
         raise ValueError("should be a date, such as 2025-03-04")
-    return date.fromisoformat(value) if isinstance(value, str) and len(value) == len("2025-03-04") else value
+    if not isinstance(value, str):
+        return value
+    # Left to pydantic, a time of midnight would be taken for that whole day.
+    return (date if len(value) == len("2025-03-04") else datetime).fromisoformat(value)
 
 
 def whole_path(path: str) -> str:
