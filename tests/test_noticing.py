@@ -130,6 +130,7 @@ def test_fix_holds_its_cause_and_its_remedy():
 @pytest.mark.parametrize(
     ("note", "kind"),
     [
+        ("The cause of the blank PDFs was a missing font.", "fix"),
         ("We chose SQLite because there is one server.", "decision"),
         ("Fixed the double charge: retries had no idempotency key.", "fix"),
         ("Renamed `clients` to `customers`.", "change"),

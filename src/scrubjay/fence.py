@@ -15,6 +15,8 @@ OPENING = re.compile(rf'<{TAG} kind="(\w+)">\n')
 CLOSING = f"</{TAG}>"
 LOOKALIKE = re.compile(rf"<(?=[\s/]{{0,20}}{TAG})", re.IGNORECASE)
 ENTRY = re.compile(rf"^- \[(\w{{{ID_LENGTH}}}) [^\]\n]*\](.*(?:\n  .*)*)", re.MULTILINE)
+# As after a commit's subject, which would otherwise run into its body.
+HEADING_END = re.compile(r"(?<=\w)\n\n")
 NOT_IN_A_NAME = re.compile(r"[^\w.@+ -]")
 WARNINGS: dict[Flag, str] = {
     "changed": "its code has changed since",
@@ -58,7 +60,7 @@ def shorten(text: str, limit: int) -> str:
 
 def preview(text: str, limit: int) -> str:
     """Its start, on one line."""
-    return shorten(" ".join(text[: 10 * limit].split()), limit)
+    return shorten(" ".join(HEADING_END.sub(". ", text[: 10 * limit].strip()).split()), limit)
 
 
 def wrap(purpose: Purpose, lines: Iterable[str]) -> str:

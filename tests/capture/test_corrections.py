@@ -217,3 +217,17 @@ def test_a_brief_prompt_corrects_unless_it_is_only_a_task(keyword_memory, tmp_pa
     keyword_memory.import_from("jsonl", history(tmp_path / "h.jsonl", *({"role": "user", **each} for each in lines)))
     keyword_memory.catch_up()
     assert bool(keyword_memory.audit(project="shop").superseded) == is_replaced
+
+
+def test_a_typed_correction_leads_a_search_that_has_more_hits_than_room(keyword_memory, tmp_path):
+    said = ["Remember that releases are cut from stable-7.", "We now release from stable-8."]
+    lines = [
+        {"role": "user", "text": text, "session": text, "time": f"2025-03-0{n}T10:00:00Z"}
+        for n, text in enumerate(said, 1)
+    ]
+    others = [
+        {"role": "commit", "text": f"Release the lock before a cut, part {n}", "session": "git"} for n in range(9)
+    ]
+    keyword_memory.import_from("jsonl", history(tmp_path / "h.jsonl", *lines, *others)), keyword_memory.catch_up()
+    texts = [hit.record.text for hit in keyword_memory.search("releases are cut from", limit=4, project="shop")]
+    assert texts.index(said[1]) < texts.index(said[0])

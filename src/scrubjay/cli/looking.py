@@ -11,6 +11,7 @@ from scrubjay.cli.output import Cell, counted, harmless, line, local_time, print
 from scrubjay.record import Record, now
 
 Listed = dict[str, Any]
+MAX_SNIPPET_CHARS = 4000
 BAR, FIGURES_WIDTH, HERE = 30, 56, "this folder's project"
 FACTS = "project", "scope", "origin", "author", "area", "tags", "files", "branch", "source", "session"
 
@@ -125,7 +126,7 @@ def print_records(records: Sequence[Listed], with_time: bool = False) -> None:
         notes += [f"from {each.get('author')}"] * bool(each.get("author"))
         title = each["title"] if each["title"] and not text.startswith(each["title"].removesuffix(fence.CUT)) else ""
         heading = " ".join([*(f"[{note}]" for note in notes), title]).strip()
-        body = "\n".join(filter(None, [heading, " ".join(harmless(text).split())]))
+        body = "\n".join(filter(None, [heading, fence.preview(harmless(text), MAX_SNIPPET_CHARS)]))
         rows.append(
             [Cell(each["id"], "cyan"), Cell(when, "dim"), each["kind"], Cell(body, "", each.get("matched", ()))]
         )

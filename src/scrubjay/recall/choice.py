@@ -119,7 +119,11 @@ class Chooser:
         for position in ranking.best_first(ranking.scores(self._evidence, recency_days), among, REMARKS).tolist():
             stretch = stretch_at(self._evidence, position, self._unseen)
             remark = stretch.standing(stretch.at) if stretch.conclusion else stretch.match
-            if remark and not any(remark.record in passage.needed for passage in self.passages):
+            if (
+                remark
+                and len(remark.terms) > 1
+                and not any(remark.record in passage.needed for passage in self.passages)
+            ):
                 by_session.setdefault(remark.record.session, []).append(remark.record)
                 self._note(remark.position, float(self._strength.records[position]), "may answer the question")
         for records in by_session.values():

@@ -118,8 +118,9 @@ def lowered(hits: list[Hit]) -> list[Hit]:
 
 
 def first(hits: list[Hit], limit: int) -> list[Hit]:
-    """Where there are too many, a sentence that was noticed in another hit is the first to go."""
-    ids = {hit.record.id for hit in hits}
-    repeating = [hit.record.id for hit in reversed(hits) if hit.record.parent in ids and "by" in hit.record.data]
+    """Where there are too many, a sentence that was noticed in a better hit is the first to go."""
+    ranks = {hit.record.id: rank for rank, hit in enumerate(hits)}
+    noticed = [hit.record for hit in reversed(hits) if "by" in hit.record.data]
+    repeating = [each.id for each in noticed if ranks.get(each.parent or "", len(hits)) < ranks[each.id]]
     dropped = repeating[: max(len(hits) - limit, 0)]
     return [hit for hit in hits if hit.record.id not in dropped][:limit]

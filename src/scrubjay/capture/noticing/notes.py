@@ -16,6 +16,7 @@ KINDS: tuple[tuple[NoteKind, tuple[Words, ...]], ...] = (
         (
             Words(
                 r"\A(?:bug ?)?fix(?::|ed)|(?:was|were|is|i|we) (?:fixed|solved|resolved) (?:by|it)|the fix (?:is|was)"
+                r"|\Athe cause of …(?:is|was)"
             ),
         ),
     ),
