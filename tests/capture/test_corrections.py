@@ -226,8 +226,9 @@ def test_a_typed_correction_leads_a_search_that_has_more_hits_than_room(keyword_
         for n, text in enumerate(said, 1)
     ]
     others = [
-        {"role": "commit", "text": f"Release the lock before a cut, part {n}", "session": "git"} for n in range(9)
+        {"role": "commit", "text": f"Release the lock before the branch is cut, part {n}", "session": "git"}
+        for n in range(3)
     ]
     keyword_memory.import_from("jsonl", history(tmp_path / "h.jsonl", *lines, *others)), keyword_memory.catch_up()
-    texts = [hit.record.text for hit in keyword_memory.search("releases are cut from", limit=4, project="shop")]
+    texts = [hit.record.text for hit in keyword_memory.search("release cut", limit=3, project="shop")]
     assert texts.index(said[1]) < texts.index(said[0])

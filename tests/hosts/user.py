@@ -104,7 +104,8 @@ class User:
         sql = "select id from record where ?1 is null or project = (select project from project_alias where path = ?1)"
         with closing(sqlite3.connect(self.home.database)) as db:
             ids = [id for (id,) in db.execute(f"{sql} order by n", [folder and str(folder)])]
-        return self.worker.call("get", ids=ids)["records"]
+        pages = (self.worker.call("get", ids=ids[at : at + 1000])["records"] for at in range(0, len(ids), 1000))
+        return [record for page in pages for record in page]
 
     def texts(self, folder, kind):
         return [each["text"] for each in self.records(folder) if each["kind"] == kind and not each["trashed_at"]]
