@@ -13,14 +13,15 @@ from dataclasses import fields, is_dataclass
 from datetime import date
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args, get_type_hints
 
 import apsw
 
 import scrubjay
-from scrubjay import Memory
+from scrubjay import Memory, errors
 from scrubjay.cli.commands import COMMANDS
 from scrubjay.home import Home
+from scrubjay.hub import wire
 from scrubjay.hub.app import METHODS
 from scrubjay.hub.database import open_database
 from scrubjay.hub.tokens import Tokens
@@ -31,10 +32,13 @@ from scrubjay.operations.operation import lean
 from scrubjay.record import KNOWLEDGE_KINDS, OTHER_NAMES
 from scrubjay.settings import VARIABLES
 from scrubjay.settings.keys import KNOWN
+from scrubjay.sharing.content import Content
 from scrubjay.worker.app import PUBLIC
 
 TESTS = Path(__file__).resolve().parents[1] / "tests"
 LIBRARY = TESTS.parent / "docs" / "library.md"
+PACKAGE = Path(scrubjay.__file__).parent
+OTHER_VARIABLES = "HOME", "SERVER_TOKEN", "HUB_DATABASE", "PROJECT", "PROJECT_NAME", "SESSION_ID", "WORKER_URL"
 SURFACE = TESTS / "promises" / "surface.txt"
 
 
@@ -47,10 +51,20 @@ def python_names() -> Iterator[str]:
     for name, method in inspect.getmembers(Memory):
         if not name.startswith("_") and callable(method):
             yield f"python Memory.{name}"
+            yield from (f"python Memory.{name} gives {each}" for each in fields_of(method.__annotations__["return"]))
             for at, each in enumerate(inspect.signature(method).parameters.values()):
                 where = f" at {at}" if each.kind is each.POSITIONAL_OR_KEYWORD else ""
                 if each.name != "self":
                     yield f"python Memory.{name} {each.name}{where}" + " optional" * (each.default is not each.empty)
+
+
+def fields_of(form: Any) -> Iterator[str]:
+    """Of a result, and of what is in that. The public classes promise only some of theirs."""
+    for inner in get_args(form):
+        yield from fields_of(inner)
+    if isinstance(form, type) and is_dataclass(form) and form.__name__ not in (*scrubjay.__all__, "Draft"):
+        for name, hint in get_type_hints(form).items():
+            yield from (name, *(f"{name}.{inner}" for inner in fields_of(hint)))
 
 
 def surface() -> Iterator[str]:
@@ -71,6 +85,12 @@ def surface() -> Iterator[str]:
     yield from (f"argument {other}" for others in OTHER_NAMES.values() for other in others)
     yield from (f"setting {key}" for key in KNOWN.values())
     yield from (f"variable {name}" for name in VARIABLES)
+    source = "".join(path.read_text("utf-8") for end in ("py", "js") for path in PACKAGE.rglob(f"*.{end}"))
+    yield from (f"variable SCRUBJAY_{name}" for name in OTHER_VARIABLES if re.search(rf"SCRUBJAY_{name}\b", source))
+    yield from (f"error {each.code}" for each in vars(errors).values() if isinstance(each, type))
+    for message in (each for each in vars(wire).values() if isinstance(each, type) and issubclass(each, wire.Message)):
+        yield from (f"hub {message.__name__} {name}" for name in message.model_fields)
+    yield from (f"hub content {name}" for name in Content.model_fields)
     yield from (f"slash {name}" for name in SLASH_COMMANDS)
     yield from (f"route {method} {path}" for path, (method, _) in PUBLIC.items())
     yield from (f"hub {method} {path}" for path, method in METHODS.items())
@@ -139,6 +159,7 @@ def write_samples(folder: Path) -> None:
             db.execute("update record set source_file = '/home/ada/history.jsonl' where source_file is not null")
         with Memory.open(scratch / "ada") as memory:
             memory.export(folder / "export.jsonl")
+        shutil.copy(scratch / "history.jsonl", folder)
         shutil.copy(Home(scratch / "ada").off, folder)
         for path in Home(scratch / "ada").database, hub:
             with closing(apsw.Connection(str(path))) as db:

@@ -39,7 +39,13 @@ def test_a_persons_global_note_is_in_every_briefing(keyword_memory):
 
 def test_notes_are_imported_once_as_notes(keyword_memory, tmp_path):
     lines = [
-        {"project": "shop", "type": "Decision", "content": "We build with Bun. <private>Zanzibarro</private>"},
+        {
+            "project": "shop",
+            "type": "Decision",
+            "tags": ["role"],
+            "time": None,
+            "content": "We build with Bun. <private>Zanzibarro</private>",
+        },
         {"project": "shop", "kind": "rule", "text": "Sign tags.", "scope": "user", "time": "2024-05-06T07:00:00"},
         {"project": "shop", "kind": "memo", "text": "What?"},
     ]

@@ -132,3 +132,12 @@ def test_init_for_one_repository_writes_only_there_and_print_writes_nothing(conf
         scrubjay("uninstall")
     assert __version__ not in Site.of(shop).entry.read_text() and not Site.of(shop).parts.exists()
     assert picture(user_folder) == before[0]
+
+
+def test_a_config_folder_that_a_variable_names_gets_the_plugin_and_loses_it_from_any_shell(tmp_path, monkeypatch):
+    install_plugin(Home(), usual := Site())
+    monkeypatch.setenv("OPENCODE_CONFIG_DIR", str(tmp_path / "config"))
+    install_plugin(Home(), other := Site())
+    assert other.entry.is_relative_to(tmp_path) and other.entry.exists()
+    monkeypatch.delenv("OPENCODE_CONFIG_DIR"), scrubjay("uninstall")
+    assert not usual.entry.exists() and not other.entry.exists()

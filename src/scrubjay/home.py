@@ -67,7 +67,7 @@ class Home:
         self.guards = self.path / "scrubjay-guards.json"
         self.activated = self.path / "scrubjay-activated.json"
         self.skills = self.path / "scrubjay-skills"
-        self.sites = self.path / "scrubjay-repositories.json"
+        self.sites = self.path / "scrubjay-sites.json"
         self.mcp_key = self.path / "scrubjay-mcp.key"
         self.model_lock = self.path / "scrubjay-model.lock"
         self.sync_lock = self.path / "scrubjay-sync.lock"

@@ -6,6 +6,7 @@ import pytest
 from support import commit, files_holding, git, repository, scrubjay
 
 from hub.conftest import RELEASES, one, recalled, shared, sync
+from scrubjay import Memory
 from scrubjay.errors import BadInput, SyncFailed
 from scrubjay.home import Home
 from scrubjay.record import now
@@ -201,6 +202,7 @@ def test_what_was_done_under_one_token_keeps_its_meaning_under_another(team, ada
     ids = [shared(ada, text) for text in ("Owls hoot.", "Moles dig.", "Larks sing.")]
     sync(ada, bob), bob.forget([ids[0]]), bob.forget([ids[1]], hard=True), bob.sync(), become(admin=True)
     edit = bob.update(ids[2], text="Larks soar.").id
+    ada.update(ids[1], tags=["moles"])
     ada.link(ids[0], "needs", ids[1]), ada.link(ids[1], "needs", ids[0]), sync(ada, bob), become()
     bob.link(edit, "needs", shared(bob, "Bees hum.")), sync(bob, ada)
     assert texts(ada) == ["Bees hum.", "Larks soar.", "Moles dig.", "Owls hoot."] and not bob.sync().problems
@@ -230,3 +232,26 @@ def test_what_was_let_go_of_is_followed_again_once_it_is_restored(team, ada):
     assert one(ada, id).is_in_sight
     laptop.restore([id]), laptop.update(id, text="Owls sing."), laptop.forget([id], hard=True), sync(laptop, ada)
     assert texts(ada) == ["Owls sing."] and one(ada, id).status == "erased"
+
+
+@pytest.mark.parametrize("way", ["export", "earlier backup", "later backup"])
+def test_what_was_let_go_of_is_not_erased_for_all_when_it_comes_back_blank(team, ada, tmp_path, way):
+    (laptop := team.member("ada")).save("Moles dig.", project="shop"), laptop.backup()
+    id, home = shared(ada, "Owls hoot."), team.homes[laptop]
+    sync(ada, laptop), way == "later backup" and laptop.backup()
+    laptop.forget_source("hub", hard=True, dry_run=False), laptop.sync(), laptop.export(tmp_path / "all.jsonl")
+    laptop.close()
+    if way == "export":
+        (anew := team.member("ada")).import_from("jsonl", tmp_path / "all.jsonl")
+    else:
+        scrubjay("restore-backup", environ={"SCRUBJAY_HOME": str(home.path)})
+        anew = team.stack.enter_context(Memory.open(home.path))
+    sync(anew, ada)
+    assert one(ada, id).is_in_sight and not one(anew, id).text
+
+
+def test_what_was_kept_personal_stays_so_after_an_import(team, ada, bob, tmp_path):
+    id = shared(ada, "My salary is low.", personal=True)
+    ada.share_always(["fact"], project="shop"), ada.export(tmp_path / "all.jsonl")
+    (anew := team.member("ada")).import_from("jsonl", tmp_path / "all.jsonl"), sync(anew, bob)
+    assert anew.share_list() and not bob.get([id])

@@ -58,6 +58,7 @@ def test_what_was_stored_opens_whole(sample, form, home, tmp_path):
         memory.export(tmp_path / "now.jsonl")
         now = lines_of(tmp_path / "now.jsonl")
         assert not [line for line in lines_of(sample / "export.jsonl") if not any(holds(each, line) for each in now)]
+        assert not memory.import_from("jsonl", sample / "history.jsonl").added
         assert memory.search("walnuts brown", project="shop")[0].record.text == "Walnuts are brown."
         assert memory.search("核桃", file="nut.py", project="shop") and memory.search("owls", project="weblog")
         assert memory.fact_query("stripe", at=date(2023, 7, 1), project="shop") and memory.guard_list(project="shop")

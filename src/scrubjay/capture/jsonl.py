@@ -13,6 +13,7 @@ from pydantic import (
     ConfigDict,
     Field,
     StringConstraints,
+    TypeAdapter,
 )
 
 from scrubjay.capture.export import LINE, SIGN, ExportLine, RecordLine, restore
@@ -30,6 +31,7 @@ from scrubjay.repository import Place
 
 IDS_COMPARED = 100_000
 YEARS = range(1971, 2200)
+OBJECT = TypeAdapter(dict[str, Any])
 ROLES: dict[str, tuple[Kind, Origin]] = {
     "user": ("prompt", "user"),
     "assistant": ("reply", "agent"),
@@ -101,7 +103,9 @@ class Note(BaseModel):
         said = {"title": self.title and door.scrub(self.title, typed=True), "text": door.scrub(self.text, typed=True)}
         fields: dict[str, Any] = self.model_dump(exclude={"project", "time"}) | said
         draft = Draft(**fields, origin="user", source="import", source_file=file, happened_at=zoned(self.time))
-        note = door.admit(filled(draft, None), "import", self.project, self.scope, self.kind, self.text)
+        note = door.admit(
+            filled(draft, None), "import", self.project, self.scope, self.kind, self.title or "", self.text
+        )
         loader.add(project, [] if loader.is_off(Place(project)) else [note])
 
 
@@ -122,14 +126,19 @@ def import_jsonl(loader: Loader, path: Path) -> None:
 def validate(text: str, seen: dict[int, int]) -> Line | Note | ExportLine:
     if SIGN in text:
         return LINE.validate_json(text)
-    if '"role"' not in text and ('"kind"' in text or '"type"' in text):
-        return Note.model_validate_json(text)
+    if ('"kind"' in text or '"type"' in text) and (fields := as_note(text)):
+        return Note.model_validate(fields)
     if len(seen) >= IDS_COMPARED:
         seen.clear()
     line = Line.model_validate_json(text)
     if seen.setdefault(hash((line.project, line.session, line.id)), hash(line.text)) != hash(line.text):
         raise BadInput("id: an earlier line of this session has it too, with another text. Give each its own.")
     return line
+
+
+def as_note(text: str) -> dict[str, Any] | None:
+    fields = {name: value for name, value in OBJECT.validate_json(text).items() if value is not None}
+    return fields if "role" not in fields and fields.keys() & {"kind", "type"} else None
 
 
 def size_of(line: Line | Note | ExportLine) -> int:

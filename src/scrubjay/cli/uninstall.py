@@ -14,7 +14,7 @@ from scrubjay.opencode import Site
 
 def uninstall(yes: bool, purge: bool, for_project: bool) -> None:
     """Remove the OpenCode plugin and stop the worker. Your memory is kept."""
-    from scrubjay.opencode.installed import Installed, folders_made, repository_sites
+    from scrubjay.opencode.installed import Installed, folders_made, known_sites
     from scrubjay.worker import lifecycle
 
     home = Home()
@@ -24,7 +24,7 @@ def uninstall(yes: bool, purge: bool, for_project: bool) -> None:
         raise ScrubjayError("--purge deletes the memory of every project. Give it without --project.")
     if purge and not yes and not confirmed(f"Delete all memory in {home.path}, backups too, for good?", default=False):
         raise ScrubjayError("Nothing was removed. To go ahead without being asked, add --yes.")
-    chosen = [chosen_site(True)] if for_project else [Site(), *repository_sites(home)]
+    chosen = [chosen_site(True)] if for_project else known_sites(home)
     folders, installed = [folder for site in chosen for folder in folders_made(site)], Installed.read(chosen[0])
     # The plugin goes first, or an open OpenCode would start the worker again.
     if not [site for site in chosen if remove_from(site, for_project)]:

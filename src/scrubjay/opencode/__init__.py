@@ -9,15 +9,12 @@ class Site:
     """A config folder that OpenCode loads plugins from: the user's own, or a repository's."""
 
     folder: Path = field(default_factory=opencode_folder)
+    top: Path | None = None
+    """The repository, unless it is for all."""
 
     @classmethod
     def of(cls, top: Path) -> "Site":
-        return cls(top / ".opencode")
-
-    @property
-    def top(self) -> Path | None:
-        """The repository, unless it is for all."""
-        return None if self.folder == opencode_folder() else self.folder.parent
+        return cls(top / ".opencode", top)
 
     @property
     def init(self) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scrubjay.errors import StoreFailed
-from scrubjay.home import Home, write_atomically
+from scrubjay.home import Home, opencode_config, write_atomically
 from scrubjay.opencode import Site
 
 # At the top of every file that we write. One without it may be the user's own, whatever its name.
@@ -41,7 +41,7 @@ class Installed:
 
 def sites(home: Home) -> list[Site]:
     """Where it is installed, even in part."""
-    return [site for site in (Site(), *repository_sites(home)) if Installed.read(site) or own_files(site)]
+    return [site for site in known_sites(home) if Installed.read(site) or own_files(site)]
 
 
 def own_files(site: Site) -> list[Path]:
@@ -49,17 +49,22 @@ def own_files(site: Site) -> list[Path]:
     return [path for path in marked_files(site) if not (site.top and path == site.entry)]
 
 
-def repository_sites(home: Home) -> list[Site]:
+def known_sites(home: Home) -> list[Site]:
+    """This shell's comes first."""
+    return list(dict.fromkeys([Site(), Site(opencode_config().absolute()), *registered(home)]))
+
+
+def registered(home: Home) -> list[Site]:
     with suppress(OSError, ValueError, TypeError):
-        return [Site.of(Path(top)) for top in json.loads(home.sites.read_bytes())]
+        return [Site(Path(folder), Path(top) if top else None) for folder, top in json.loads(home.sites.read_bytes())]
     return []
 
 
 def register(home: Home, site: Site) -> None:
-    """So that an upgrade, `doctor` and `uninstall` find it."""
-    if site.top and site not in (known := repository_sites(home)):
+    """So that an upgrade, `doctor` and `uninstall` find it, if it is not in the usual place."""
+    if site not in (Site(opencode_config().absolute()), *(known := registered(home))):
         home.create()
-        write_atomically(home.sites, json.dumps([str(each.top) for each in (*known, site)]))
+        write_atomically(home.sites, json.dumps([(each.folder, each.top) for each in (*known, site)], default=str))
 
 
 def is_marked(path: Path) -> bool:

@@ -43,8 +43,8 @@ update record set status = 'erased', text = '', tags = '[]', data = '{{}}', word
 where n in (select value from json_each(:numbers))
 """
 UNSWEPT = """
-select key, id, project, parent is not null or source in ('git', 'markdown'), scope, kind, origin, source, happened_at,
-    rev
+select key, id, project, parent is not null or source in ('git', 'markdown'),
+    (select is_let_go from share where record = n), scope, kind, origin, source, happened_at, rev
 from record where status = 'erased' and rev > ? order by rev
 """
 STONE = """
@@ -176,10 +176,12 @@ def bury(db: apsw.Connection, stones: list[Any], names: dict[int, list[str]]) ->
     projects = {id: projects_named(db, each) for id, each in names.items()}
     numbers: list[int] = []
     newer, rev = [], next_rev(db)
-    for key, id, project, is_per_project, *fields, _ in stones:
+    for key, id, project, is_per_project, is_let_go, *fields, _ in stones:
         rows: list[Any] = db.execute("select n, id, project from record where key = ? or id = ?", (key, id)).fetchall()
         same = {there: n for n, its, there in rows if its == id or there in projects[project] or not is_per_project}
         numbers += same.values()
+        if is_let_go:
+            db.executemany("update share set is_let_go = 1 where record = ?", [(n,) for n in same.values()])
         lacking = [each for each in projects[project] if each not in same and (is_per_project or not same)]
         newer += [(key, new_id() if same or rank else id, each, *fields, rev) for rank, each in enumerate(lacking)]
     blank(db, numbers)

@@ -17,7 +17,7 @@ from scrubjay.store.index import USER_SHELF
 from scrubjay.store.insert import Row, insert, next_rev, rows_of
 from scrubjay.store.projects import Project
 from scrubjay.store.records import Records
-from scrubjay.store.sharing import Position, put_position
+from scrubjay.store.sharing import SOURCE, Position, put_position
 
 KNOWN = f"""
 select id, n, ifnull(share.author, record.author), ifnull(share.seq, 0), state, ifnull(edition, 0)
@@ -38,6 +38,11 @@ from share_link join record one on one.id = src join record other on other.id = 
 where dst {AMONG} and {JOINS} returning dst
 """
 WIDEN = "update record set shared = ?2 where n = ?1 and ifnull(shared, 'personal') != 'team'"
+# By an export or a backup it came back as forgotten, with no word of whether that was meant for everyone.
+LET_GO = f"""
+update share set is_let_go = 1 where record = ?1 and state is null
+and exists (select 1 from record where n = ?1 and source = '{SOURCE}' and (status = 'erased' or trashed_at is not null))
+"""
 TRASH = f"""
 update record set trashed_at = ?, undone_at = null, activated_at = null, rev = ? where id {AMONG} and status != 'erased'
 """
@@ -58,6 +63,7 @@ with recursive edit (id) as (
     select old.id from json_each(:ids) join share_link on src = value and relation = 'revises'
     join record old on old.id = dst join share on record = old.n
     where old.status = 'erased' and state != 'null' and not is_let_go
+    and (share.author is null or looked_at is not -1)
     union select src from edit join share_link on dst = edit.id and relation = 'revises'
     where src in (select value from json_each(:ids))
 ) select n from edit join record using (id) where status != 'erased' and (author is null or :admin)
@@ -101,6 +107,7 @@ class Inbox:
             numbers = added | {each.id: known[each.id].n for each in later}
             moved = replaced_by(db, [known[each.id].n for each in later]) | {known[each.id].n for each in later}
             db.executemany(WIDEN, [(known[each.id].n, each.space) for each in later])
+            db.executemany(LET_GO, [(known[each.id].n,) for each in later if each.state and not each.trashed_at])
             for entry in fresh:
                 moved |= self._change(db, entry, added[entry.id], State(trashed_at=entry.trashed_at))
             for entry in later:

@@ -105,6 +105,9 @@ def insert(db: apsw.Connection, project: Project, rows: list[Row], notice_later:
     insert_all(db, INSERT, [(n, *common, seqs.get(n), *row.values) for n, row in new.items()])
     restored = {n: row.clean.draft for n, row in new.items() if isinstance(row.clean.draft, Record)}
     db.executemany(RESTORE, [(*states_of(record), n) for n, record in restored.items()])
+    # Nothing says any more whether a person chose that, so no standing choice may widen it.
+    personal = [(n,) for n, record in restored.items() if record.shared == "personal"]
+    db.executemany("update share set is_kept = 1 where record = ?", personal)
     drafts = {n: row.clean.draft for n, row in new.items() if row.clean.draft.status != "erased"}
     insert_all(
         db,
