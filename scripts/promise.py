@@ -87,7 +87,7 @@ def surface() -> Iterator[str]:
     yield from (f"variable {name}" for name in VARIABLES)
     source = "".join(path.read_text("utf-8") for end in ("py", "js") for path in PACKAGE.rglob(f"*.{end}"))
     yield from (f"variable SCRUBJAY_{name}" for name in OTHER_VARIABLES if re.search(rf"SCRUBJAY_{name}\b", source))
-    yield from (f"error {each.code}" for each in vars(errors).values() if isinstance(each, type))
+    yield from (f"error {each.code}" for each in vars(errors).values() if hasattr(each, "code"))
     for message in (each for each in vars(wire).values() if isinstance(each, type) and issubclass(each, wire.Message)):
         yield from (f"hub {message.__name__} {name}" for name in message.model_fields)
     yield from (f"hub content {name}" for name in Content.model_fields)

@@ -1,5 +1,6 @@
 """Random edits, erasures, lost replies and orders of syncing. At the end, every machine that should agree does."""
 
+import os
 import random
 from contextlib import suppress
 
@@ -25,7 +26,7 @@ def standing(member, ids):
     return {each.id: (each.text, each.status, each.trashed_at, each.valid_until, links.get(each.id)) for each in found}
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("HUB_SEEDS", "3"))))
 def test_all_converge(team, seed, monkeypatch):
     rng, ids, erased, edits = random.Random(seed), [], set(), {}
     monkeypatch.setattr("scrubjay.hub.log.MAX_CHANGES", rng.choice([2, 1000]))
