@@ -14,6 +14,10 @@ def read(name):
     return [json.loads(line) for line in (DATA / name).read_text("utf-8").splitlines()]
 
 
+# So that the stores are filled once.
+pytestmark = pytest.mark.xdist_group("floor")
+
+
 @pytest.fixture(scope="module")
 def stores(tmp_path_factory):
     """Each note with its project: one that has all the notes, and one that has five."""

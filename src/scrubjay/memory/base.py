@@ -220,14 +220,6 @@ class Base:
         member = self._store.sharing.position().member if old.author else None
         return old.shared if old.author is None or (member and member.admin) else None
 
-    def _hub_problems(self) -> list[str]:
-        at, refusals = self._store.sharing.position(), self._store.sharing.refusals()
-        refused = [f"The hub refused {count:,} of the shared records. {why}" for why, count in refusals.items()]
-        unread = (
-            f"{len(at.unread):,} of the hub's records could not be read. If teammates have a newer scrubjay, upgrade."
-        )
-        return [*filter(None, [at.problem]), *refused, *[unread] * bool(at.unread)]
-
     def _is_off(self, place: Place, session: str | None) -> bool:
         return self._off.pauses(place).hold(session)
 

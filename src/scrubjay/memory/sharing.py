@@ -78,7 +78,7 @@ class Sharing(Base):
                 synced = self._exchange_alone(progress)
         except Timeout as error:
             raise SyncFailed("Another sync is still running. `scrubjay status` shows how far it is.") from error
-        synced.problems = self._hub_problems()
+        synced.problems = self._store.sharing.problems()
         return synced
 
     def _exchange_alone(self, progress: Callable[[Synced], None]) -> Synced:

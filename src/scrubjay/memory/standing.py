@@ -156,7 +156,7 @@ class Standing(Base):
 
     def _settings_problems(self) -> list[str]:
         try:
-            hub = self._hub_problems() if self._settings().server_url else []
+            hub = self._store.sharing.problems() if self._settings().server_url else []
             return [*self._warnings(), *filter(None, [self._gateway.trouble(self._settings())]), *hub]
         except BadSettings as error:
             return [str(error)]

@@ -117,6 +117,14 @@ class Sharing:
         sql = "select refused, count(*) from share where changes > 0 and refused is not null group by refused"
         return dict(self._database.rows(sql))
 
+    def problems(self) -> list[str]:
+        at = self.position()
+        refused = [f"The hub refused {count:,} of the shared records. {why}" for why, count in self.refusals().items()]
+        unread = (
+            f"{len(at.unread):,} of the hub's records could not be read. If they are from a newer scrubjay, upgrade."
+        )
+        return [*filter(None, [at.problem]), *refused, *[unread] * bool(at.unread)]
+
     def try_again(self) -> None:
         if self.refusals():
             with self._database.transaction() as db:

@@ -11,7 +11,7 @@ from scrubjay.capture.opencode.ledger import Ledgers
 from scrubjay.capture.opencode.markers import Marker, marker_files, read_marker
 from scrubjay.capture.opencode.outcome import Capture, Outcomes
 from scrubjay.capture.opencode.transcript import Reader
-from scrubjay.capture.opencode.turns import SOURCE, Turn, follow_undo, turn_name
+from scrubjay.capture.opencode.turns import SOURCE, Turn, follow_undo, notice_turn, turn_name
 from scrubjay.capture.scribe import Scribe, is_private_turn
 from scrubjay.capture.summary import summarise
 from scrubjay.errors import ScrubjayError, Unreadable
@@ -111,17 +111,21 @@ class Sync:
             if turn.prompt and (marker.overrides or not settings.autosave_enabled):
                 self._off.withhold(root.session.id, root.timeline[turn.prompt])
             place, capture = None, Capture("skipped", "autosaveEnabled is false.")
+            door, ended = Door(settings, root.ledger.echoes), None
             if settings.autosave_enabled:
                 place = self._place(marker, root.session.id)
-                scribe = Scribe(SOURCE, root.session.id, place, marker.directory, Door(settings, root.ledger.echoes))
+                scribe = Scribe(SOURCE, root.session.id, place, marker.directory, door)
                 capture = turn.store_in(self._store, reader, scribe, pauses := self._off.pauses(place), over)
                 if over and capture.outcome == "stored" and len(lineage) == 1 and turn.prompt:
-                    self.on_stored(place, root.session.id, turn_name(marker.host, turn.prompt), marker.model)
+                    notice_turn(self._store, scribe, ended := turn_name(marker.host, turn.prompt))
                 if place.top and not marker.overrides and not pauses.hold(root.session.id):
                     commits.follow(self._store, place.top, marker.time)
             follow_undo(self._store, marker.host, reader, root.session)
             if over and (project := self._store.projects.of_session(root.session.id)):
-                summarise(self._store, Door(settings), [(project, root.session.id)], only_anew=True)
+                project = place.project if place and ended else project
+                summarise(self._store, door, [(project, root.session.id)], only_anew=not ended)
+            if place and ended:
+                self.on_stored(place, root.session.id, ended, marker.model)
             if over and turn.prompt:
                 self._store.marks.put(
                     {f"turn/{turn.prompt}": "", **self.outcomes.mark(place.project if place else None, capture)}

@@ -12,7 +12,6 @@ from scrubjay.capture.opencode.markers import Marker
 from scrubjay.capture.opencode.outcome import Capture
 from scrubjay.capture.opencode.transcript import Reader, Session
 from scrubjay.capture.scribe import Scribe
-from scrubjay.capture.summary import summarise
 from scrubjay.privacy import Clean
 from scrubjay.record import Draft, now, to_millis
 from scrubjay.store import Filter, Store
@@ -74,8 +73,6 @@ class Turn:
                     store.records.add(scribe.place.project, [clean, *drawn_from(clean.draft, store, scribe)])
             if message.done:
                 own.ledger.stored.add(id)
-        if over and len(self.lineage) == 1:
-            notice_turn(store, scribe, turn_name(self.marker.host, prompt.id))
         return Capture("stored")
 
 
@@ -83,7 +80,6 @@ def notice_turn(store: Store, scribe: Scribe, turn: str) -> None:
     project = scribe.place.project
     if first := store.sessions.first_of(project, scribe.session, turn):
         store.jobs.finish([], Noticer(store, project, scribe.door, scribe.place.top).notice(first))
-        summarise(store, scribe.door, [(project, scribe.session)])
 
 
 def drawn_from(draft: Draft, store: Store, scribe: Scribe) -> Iterable[Clean]:
