@@ -32,8 +32,12 @@ def compare(earlier: Claim, later: Claim, embed: Embed | None) -> Verdict | None
     # One of two may be a task, and then only if they plainly disagree, or the later tells of a change.
     if earlier.may_be_task + later.may_be_task > (pair.contradicts or later.announces) or not later.may_correct:
         return None
-    if verdict := twin_verdict(pair):
-        return verdict
+    verdict = twin_verdict(pair) or weighed_verdict(pair, embed)
+    # "api" may be short for "api-gateway", or another thing.
+    return "conflicts" if verdict == "replaces" and pair.named_apart else verdict
+
+
+def weighed_verdict(pair: Pair, embed: Embed | None) -> Verdict | None:
     if pair.old.tone.foreign or pair.new.tone.foreign or not (pair.old.content and pair.new.content) or restates(pair):
         return None
     odds = weighed(pair, embed) - UNMARKED * (not (pair.contradicts or pair.new.tone.announces))
