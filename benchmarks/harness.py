@@ -87,10 +87,9 @@ class User:
                 sys.exit(status["problems"][0])
             time.sleep(0.2)
 
-    def jobs(self, kind):
-        with closing(apsw.Connection(str(self.home / "scrubjay.db"), apsw.SQLITE_OPEN_READONLY)) as db:
-            db.set_busy_timeout(5000)
-            return db.execute("select count(*) from job where kind = ?", (kind,)).get
+    def keep_only_jobs(self, kind):
+        with closing(apsw.Connection(str(self.home / "scrubjay.db"))) as db:
+            db.execute("delete from job where kind != ?", (kind,))
 
     def megabytes(self):
         """The worker's peak, where the system tells it."""

@@ -46,16 +46,21 @@ def cold_start(user):
     return time.perf_counter() - began
 
 
+def records_a_second(user):
+    user.start()
+    began = time.perf_counter()
+    user.settle()
+    return 3000 / (time.perf_counter() - began)
+
+
 def basics():
     with new_user() as user:
         user.load(Prose(1).history(3000))
-        user.start()
-        began = time.perf_counter()
-        while user.jobs("embed"):
-            time.sleep(0.2)
-        print(f"embedding: {3000 / (time.perf_counter() - began):.0f} records a second")
-        user.settle()
-        print(f"with noticing and comparing: {3000 / (time.perf_counter() - began):.0f} records a second")
+        user.keep_only_jobs("embed")
+        print(f"embedding: {records_a_second(user):.0f} records a second")
+    with new_user() as user:
+        user.load(Prose(1).history(3000))
+        print(f"with noticing and comparing: {records_a_second(user):.0f} records a second")
         print("search at 3,000:", spread(timed(searching(user), QUESTIONS)))
         print("recall at 3,000:", spread(timed(recalling(user), prompts())))
         notes = [line["text"] for line in Prose(3).history(300)]
