@@ -1,18 +1,12 @@
 """Where two statements meet: in their values, in what one denies of the other, and in their subjects."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
-from itertools import pairwise, product
 
-from scrubjay.store.terms import stem
-
-from .lexicon import HEADS, QUALIFIERS, stems
+from .lexicon import QUALIFIERS, stems
 from .reading import Reading, Term, parts_of
 
 INTERVALS = stems("interval frequency period cadence schedule")
-JOINER = re.compile("[-_]")
-COMPOUND = re.compile(r"(?<![\w-])[A-Za-z]++(?:[-_][A-Za-z]++)++(?![\w-])")
 
 
 def found(term: Term, parts: frozenset[str]) -> float:
@@ -37,7 +31,7 @@ def missing(terms: Iterable[Term], reading: Reading) -> list[Term]:
 
 class Pair:
     def __init__(self, old: Reading, new: Reading) -> None:
-        self.old, self.new = _spelled_like(old, new), _spelled_like(new, old)
+        self.old, self.new = old, new
 
     @cached_property
     def same_slot(self) -> bool:
@@ -108,40 +102,6 @@ class Pair:
     def numbered_apart(self) -> bool:
         """Each is about something that has a number, and the numbers differ: "worker-1" and "worker-2"."""
         return bool(_numbered(self.old, self.new) & _numbered(self.new, self.old))
-
-    @cached_property
-    def named_apart(self) -> bool:
-        """They give rival values for two names, of which one holds the other: "api-gateway" and "api"."""
-        return bool(self.rivals) and (_lengthens(self.old, self.new) or _lengthens(self.new, self.old))
-
-
-def _spelled_like(reading: Reading, other: Reading) -> Reading:
-    """With "rate_limit" in two words, if the other has it so."""
-    said = f" {' '.join(term.written for term in other.terms)} "
-
-    def spelling(compound: re.Match[str]) -> str:
-        apart = JOINER.sub(" ", compound[0])
-        return apart if f" {apart.lower()} " in said else compound[0]
-
-    text = COMPOUND.sub(spelling, reading.text)
-    return reading if text == reading.text else Reading(text)
-
-
-def _lengthens(reading: Reading, other: Reading) -> bool:
-    """In the same place, and not by words that the other has apart, nor by a bare "-service"."""
-    said = {term.written for term in other.terms}
-    for (pieces, place), (held, other_place) in product(_own_names(reading, other), _own_names(other, reading)):
-        if held < pieces and place == other_place and any(stem(piece) not in HEADS for piece in pieces - held - said):
-            return True
-    return False
-
-
-def _own_names(reading: Reading, other: Reading) -> Iterator[tuple[set[str], str]]:
-    """The pieces of each, and what follows it."""
-    terms = [term for term in reading.terms if not term.cue]
-    for term, following in pairwise(terms):
-        if term.counts and term.affirmed and term.word.key not in other.keys:
-            yield set(JOINER.split(term.written)), following.word.type or following.word.key
 
 
 def _keys(terms: Iterable[Term]) -> set[str]:

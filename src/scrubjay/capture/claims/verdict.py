@@ -4,6 +4,7 @@ from .cues import CHANGE, SOCIABLE, TICKET
 from .features import Embed
 from .finding import Claim
 from .lexicon import stems
+from .names import may_be_two, spelled_alike
 from .network import odds_of
 from .pair import Pair
 from .reading import parts_of
@@ -32,9 +33,9 @@ def compare(earlier: Claim, later: Claim, embed: Embed | None) -> Verdict | None
     # One of two may be a task, and then only if they plainly disagree, or the later tells of a change.
     if earlier.may_be_task + later.may_be_task > (pair.contradicts or later.announces) or not later.may_correct:
         return None
+    pair = spelled_alike(pair)
     verdict = twin_verdict(pair) or weighed_verdict(pair, embed)
-    # "api" may be short for "api-gateway", or another thing.
-    return "conflicts" if verdict == "replaces" and pair.named_apart else verdict
+    return "conflicts" if verdict == "replaces" and may_be_two(pair) else verdict
 
 
 def weighed_verdict(pair: Pair, embed: Embed | None) -> Verdict | None:
