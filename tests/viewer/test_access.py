@@ -87,6 +87,7 @@ def test_a_page_on_another_port_can_neither_write_nor_frame_it(viewer):
         assert "BLOCKED_BY_RESPONSE" in framed.value.failure
         with page.expect_response(lambda reply: reply.request.method == "POST") as posted:
             page.get_by_role("button").click()
+        page.wait_for_url("**/view/erase?*")  # closing a page while it navigates can hang Playwright
         page.close(), other.shutdown()
     assert posted.value.status == 403 and viewer.status(id) == "active"
 
