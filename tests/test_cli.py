@@ -196,6 +196,13 @@ def test_status_shows_the_running_worker_and_its_problems(served):
     assert f"pid {lifecycle.running(served, 60).pid}" in shown and f"Problem  {served.settings}: toolCapture" in shown
 
 
+def test_status_quotes_records_only_when_asked_to():
+    id = scrubjay("save", COURIER, "--project", "shop").stdout.strip()
+    assert COURIER not in scrubjay("status").stdout
+    [line] = [line for line in scrubjay("status", "--verbose").stdout.splitlines() if id in line]
+    assert line.startswith("Stored ") and line.endswith(COURIER)
+
+
 def test_a_note_is_explained_forgotten_and_restored():
     id = scrubjay("save", "Releases are cut from stable-7", "--tag", "git", "--project", "shop").stdout.strip()
     assert id in scrubjay("why", "Which branch are releases cut from?", "--project", "shop").stdout

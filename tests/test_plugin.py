@@ -5,11 +5,12 @@ import subprocess
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import psutil
 import pytest
 from installation import Installation
 from opencode_databases import OpenCode1
 from serving import settled, workers_of
-from support import eventually
+from support import eventually, scrubjay
 
 from scrubjay.opencode import Site
 from scrubjay.opencode.install import install_plugin
@@ -85,3 +86,15 @@ def test_a_plugin_that_is_newer_than_the_worker_has_it_replaced_in_silence(windo
         opened.turn()
         worker = eventually(lambda: (found := lifecycle.running(home)) and found.version == __version__ and found)
         assert settled(worker)["records"] == 1 and not opened.turn() and workers_of(home) == [worker.pid]
+
+
+def test_a_save_that_was_sent_with_an_old_token_is_sent_again_and_kept_once(window, home, tmp_path):
+    scrubjay("start", "--no-launch")
+    worker, [module] = lifecycle.running(home, 60), Site().entry.parent.parent.rglob("worker.js")
+    with closing(OpenCode1(tmp_path / "opencode.db", tmp_path, home)) as host:
+        command = ["node", Path(__file__).with_name("old_token.mjs"), module, host.session()]
+    with subprocess.Popen(command, cwd=tmp_path, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        looks = process.stdout.readline()
+        # The refusal also sets off `scrubjay start`, which must not outlive the test.
+        eventually(lambda: not psutil.Process(process.pid).children())
+    assert looks == b"2\n" and settled(worker)["records"] == 1 and workers_of(home) == [worker.pid]
