@@ -54,6 +54,14 @@ class ModelSlow(ModelMissing):
     """It missed a deadline, but may do for work that can wait."""
 
 
+class ModelBusy(ModelMissing):
+    """Its server has said how many seconds to stay away."""
+
+    def __init__(self, message: str, seconds: float = 0) -> None:
+        super().__init__(message)
+        self.seconds = seconds
+
+
 class TextRefused(ModelMissing):
     """It would not take these texts, but may take others."""
 

@@ -1,12 +1,17 @@
-"""Keys and proxies, for any server that the user has named."""
+"""Keys, proxies and waits, for any server that the user has named."""
 
 import codecs
+import math
 import os
+import time
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
 KEYS = {"generativelanguage.googleapis.com": "GEMINI_API_KEY", "openrouter.ai": "OPENROUTER_API_KEY"}
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
+DAY = 86_400
 
 
 def is_local(url: str) -> bool:
@@ -32,3 +37,23 @@ def read_key(file: Path, variable: str | None, url: str) -> str | None:
     if not key and variable and (urlsplit(url).scheme == "https" or is_local(url)):
         key = os.environ.get(variable, "").strip()
     return key if key.isascii() and key.isprintable() else None
+
+
+def delay(text: str, unit: float = 1) -> float | None:
+    with suppress(ValueError):
+        if math.isfinite(seconds := float(text) * unit):
+            return min(max(seconds, 0), DAY)
+    return None
+
+
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    from email.utils import mktime_tz, parsedate_tz
+
+    text = headers.get("retry-after", "")
+    for wait in (delay(headers.get("retry-after-ms", ""), 0.001), delay(text)):
+        if wait is not None:
+            return wait
+    with suppress(ValueError, OverflowError):
+        if date := parsedate_tz(text):
+            return min(max(mktime_tz(date) - time.time(), 0), DAY)
+    return None

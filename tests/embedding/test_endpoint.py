@@ -1,6 +1,8 @@
 import json
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -22,7 +24,7 @@ class Server(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.embed, self.url = embed, f"http://127.0.0.1:{self.server_port}/v1"
         self.most, self.refusal = 2048, (400, "too long")
-        self.requests, self.released = [], threading.Event()
+        self.requests, self.released, self.headers = [], threading.Event(), {}
         self.fault, self.refused, self.change = None, None, lambda vector: vector
 
     def answer(self, texts):
@@ -47,6 +49,8 @@ class Handler(BaseHTTPRequestHandler):
         self.server.requests.append({**body, "path": self.path, "key": self.headers["Authorization"]})
         status, reply = self.server.answer(body["input"])
         self.send_response(status)
+        for header in self.server.headers.items():
+            self.send_header(*header)
         self.end_headers()
         self.wfile.write(reply.encode())
 
@@ -141,6 +145,19 @@ def test_a_failing_endpoint_means_keywords_and_a_note_until_it_recovers(server, 
     memory.catch_up()
     assert project.texts("shipping packages")[0] == late.text
     assert (memory.status().semantic, memory.status().problems) == (True, [])
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_an_endpoint_is_left_alone_for_as_long_as_it_asks(server, project, monkeypatch, status):
+    server.fault, server.headers = (status, ""), {"Retry-After": "600"}
+    assert project.texts(BY_WORD) == [NOTE]
+    server.fault, asked = None, len(server.requests)
+    project.memory.catch_up()
+    assert project.texts(BY_WORD) == [NOTE] and len(server.requests) == asked
+    assert "a pause of 600 s" in project.memory.status().problems[0]
+    monkeypatch.setattr(keeper, "time", SimpleNamespace(monotonic=lambda: time.monotonic() + 600))
+    project.memory.catch_up()
+    assert project.texts(BY_MEANING)[0] == NOTE and not project.memory.status().problems
 
 
 def test_an_endpoint_that_is_down_from_the_start_is_taken_up_by_the_background_work(server, tmp_path):

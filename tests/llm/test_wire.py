@@ -16,8 +16,9 @@ from scrubjay import remote
 from scrubjay.errors import BadSettings
 from scrubjay.llm.call import Answer, BadReply, Busy, CallFailed, Paused, Request
 from scrubjay.llm.wire import connect
-from scrubjay.llm.wire.http import DAY, Reply, retry_after
+from scrubjay.llm.wire.http import Reply
 from scrubjay.llm.wire.models import DEFAULT_MODELS, successor
+from scrubjay.remote import DAY, retry_after
 
 KEY = "key-of-the-user"
 NOTE = {"type": "object", "properties": {"type": {"type": "string", "enum": ["fix"]}}, "required": ["type"]}

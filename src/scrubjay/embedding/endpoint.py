@@ -9,7 +9,7 @@ from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from scrubjay import remote
 from scrubjay.embedding.model import Vector, unit
-from scrubjay.errors import ModelMissing, ModelSlow, TextRefused
+from scrubjay.errors import ModelBusy, ModelMissing, ModelSlow, TextRefused
 
 MAX_TEXTS = 64
 # llama.cpp says so with a 500.
@@ -82,6 +82,8 @@ class Endpoint:
         # The reply is never quoted, as it may repeat the text or the key.
         if (status := response.status_code) in (401, 403) or (status == 400 and "API key" in response.text):
             raise ModelMissing(self._fault(f"refused the key (HTTP {status}). {self._where_key}"))
+        if status in (429, 503) and (wait := remote.retry_after(response.headers)):
+            raise ModelBusy(self._fault(f"asked for a pause of {wait:,.0f} s (HTTP {status}). Check your quota."), wait)
         if status != 200:
             fault = TextRefused if status in (400, 413, 422) or TOO_LARGE.search(response.text) else ModelMissing
             raise fault(self._fault(f"answered HTTP {status}. Check embeddingUrl, embeddingModel and your quota."))

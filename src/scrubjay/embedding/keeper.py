@@ -6,7 +6,7 @@ from scrubjay.embedding import model_files
 from scrubjay.embedding.embedder import Embedder
 from scrubjay.embedding.local import LocalModel
 from scrubjay.embedding.model import Model, Vector
-from scrubjay.errors import ModelMissing, ModelSlow, TextRefused
+from scrubjay.errors import ModelBusy, ModelMissing, ModelSlow, TextRefused
 from scrubjay.settings import Settings
 
 FIRST_PAUSE, LAST_PAUSE = 2.0, 60.0
@@ -45,7 +45,8 @@ class Keeper:
         return self.embedder is not None and self._wanted == (True, settings.embedding_model, settings.embedding_url)
 
     def failed(self, error: ModelMissing) -> None:
-        self.embedder, self.problem, self._retry_at = None, str(error), time.monotonic() + self._pause
+        pause = max(self._pause, error.seconds) if isinstance(error, ModelBusy) else self._pause
+        self.embedder, self.problem, self._retry_at = None, str(error), time.monotonic() + pause
         self._pause = min(2 * self._pause, LAST_PAUSE)
 
     def embed_query(self, embedder: Embedder, texts: Sequence[str], seconds: float) -> Vector | None:

@@ -2,6 +2,7 @@ import time
 from typing import Any
 from urllib.parse import quote
 
+from scrubjay import remote
 from scrubjay.llm.call import Paused, Request, Usage
 from scrubjay.llm.wire import http
 from scrubjay.llm.wire.http import Json, Reading, Reply, Verdict, count, dig, items, string
@@ -78,5 +79,5 @@ class Gemini(http.Wire):
 
     def wait(self, reply: Reply) -> float | None:
         if is_day_spent(reply):
-            return (QUOTA_RESET - time.time()) % http.DAY
-        return http.delay(string(details(reply, "retryDelay"), 0).removesuffix("s")) or super().wait(reply)
+            return (QUOTA_RESET - time.time()) % remote.DAY
+        return remote.delay(string(details(reply, "retryDelay"), 0).removesuffix("s")) or super().wait(reply)

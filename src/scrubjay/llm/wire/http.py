@@ -1,7 +1,6 @@
 """One bounded exchange, and what its failures mean for any provider."""
 
 import json
-import math
 import re
 import threading
 import time
@@ -21,7 +20,6 @@ if TYPE_CHECKING:
     from ssl import SSLContext
 
 MAX_BYTES = 2**21
-DAY = 86_400
 
 Json = dict[str, Any]
 Verdict = tuple[type[CallFailed], str]
@@ -89,26 +87,6 @@ def closed(schema: Any) -> Any:
         return schema
     shut = {"additionalProperties": False} if schema.get("type") == "object" else {}
     return {name: closed(part) for name, part in schema.items()} | shut
-
-
-def delay(text: str, unit: float = 1) -> float | None:
-    with suppress(ValueError):
-        if math.isfinite(seconds := float(text) * unit):
-            return min(max(seconds, 0), DAY)
-    return None
-
-
-def retry_after(headers: Mapping[str, str]) -> float | None:
-    from email.utils import mktime_tz, parsedate_tz
-
-    text = headers.get("retry-after", "")
-    for wait in (delay(headers.get("retry-after-ms", ""), 0.001), delay(text)):
-        if wait is not None:
-            return wait
-    with suppress(ValueError, OverflowError):
-        if date := parsedate_tz(text):
-            return min(max(mktime_tz(date) - time.time(), 0), DAY)
-    return None
 
 
 @cache
@@ -229,7 +207,7 @@ class Wire(ABC):
         return {"authorization": f"Bearer {key}"} if key else {}
 
     def wait(self, reply: Reply) -> float | None:
-        return retry_after(reply.headers)
+        return remote.retry_after(reply.headers)
 
     def ask(self, request: Request, seconds: float) -> Answer:
         deadline, url, without = time.monotonic() + seconds, self._url(), self._dropped
