@@ -1,6 +1,7 @@
 import json
 import threading
 import time
+from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
@@ -13,6 +14,7 @@ from scrubjay.embedding import keeper, model_files
 from scrubjay.embedding.local import LocalModel
 from scrubjay.home import Home
 from scrubjay.search import searcher
+from scrubjay.settings import Settings
 
 NOTE, BY_WORD, BY_MEANING = "Invoices are rounded to whole cents.", "invoices", "billing precision"
 
@@ -154,10 +156,23 @@ def test_an_endpoint_is_left_alone_for_as_long_as_it_asks(server, project, monke
     server.fault, asked = None, len(server.requests)
     project.memory.catch_up()
     assert project.texts(BY_WORD) == [NOTE] and len(server.requests) == asked
-    assert "a pause of 600 s" in project.memory.status().problems[0]
+    assert "asked for a pause until" in project.memory.status().problems[0]
     monkeypatch.setattr(keeper, "time", SimpleNamespace(monotonic=lambda: time.monotonic() + 600))
     project.memory.catch_up()
     assert project.texts(BY_MEANING)[0] == NOTE and not project.memory.status().problems
+
+
+@pytest.mark.parametrize("late", [None, (500, ""), (400, "too long")])
+def test_a_late_reply_neither_ends_a_pause_nor_hides_it(server, tmp_path, late):
+    settings = Settings(embeddingUrl=server.url, embeddingModel="mini")
+    with closing(keeper.Keeper(tmp_path / "key")) as held:
+        held.follow(settings)
+        embedder, server.headers = held.embedder, {"Retry-After": "600"}
+        for server.fault in [(429, ""), late]:
+            held.embed_query(embedder, [NOTE], 30)
+        server.fault = None
+        held.follow(settings)
+        assert held.embedder is None and "asked for a pause" in held.problem
 
 
 def test_an_endpoint_that_is_down_from_the_start_is_taken_up_by_the_background_work(server, tmp_path):

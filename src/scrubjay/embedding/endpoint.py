@@ -1,4 +1,5 @@
 import re
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -83,7 +84,9 @@ class Endpoint:
         if (status := response.status_code) in (401, 403) or (status == 400 and "API key" in response.text):
             raise ModelMissing(self._fault(f"refused the key (HTTP {status}). {self._where_key}"))
         if status in (429, 503) and (wait := remote.retry_after(response.headers)):
-            raise ModelBusy(self._fault(f"asked for a pause of {wait:,.0f} s (HTTP {status}). Check your quota."), wait)
+            until = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(time.time() + wait))
+            asked = f"asked for a pause until {until} (HTTP {status}). To try sooner, run `scrubjay stop`."
+            raise ModelBusy(self._fault(asked), wait)
         if status != 200:
             fault = TextRefused if status in (400, 413, 422) or TOO_LARGE.search(response.text) else ModelMissing
             raise fault(self._fault(f"answered HTTP {status}. Check embeddingUrl, embeddingModel and your quota."))

@@ -46,7 +46,9 @@ class Keeper:
 
     def failed(self, error: ModelMissing) -> None:
         pause = max(self._pause, error.seconds) if isinstance(error, ModelBusy) else self._pause
-        self.embedder, self.problem, self._retry_at = None, str(error), time.monotonic() + pause
+        # A request that was already under way must not cut short a wait that another was asked for.
+        if (retry_at := time.monotonic() + pause) >= self._retry_at:
+            self.embedder, self.problem, self._retry_at = None, str(error), retry_at
         self._pause = min(2 * self._pause, LAST_PAUSE)
 
     def embed_query(self, embedder: Embedder, texts: Sequence[str], seconds: float) -> Vector | None:
@@ -55,13 +57,15 @@ class Keeper:
         try:
             vectors = embedder.model.embed(texts, seconds)
         except ModelSlow as error:
-            self.problem, self._too_short, self._hurry_at = str(error), seconds, time.monotonic() + FIRST_PAUSE
+            self._too_short, self._hurry_at = seconds, time.monotonic() + FIRST_PAUSE
+            self._note(embedder, str(error))
         except TextRefused as error:
-            self.problem = str(error)
+            self._note(embedder, str(error))
         except ModelMissing as error:
             self.failed(error)
         else:
-            self.problem, self._pause = None, FIRST_PAUSE
+            self._pause = FIRST_PAUSE
+            self._note(embedder, None)
             return vectors
         return None
 
@@ -69,6 +73,11 @@ class Keeper:
         if self._model:
             self._model.close()
         self._model = None
+
+    def _note(self, embedder: Embedder, problem: str | None) -> None:
+        """A late reply must not hide why its embedder has been dropped since."""
+        if embedder is self.embedder:
+            self.problem = problem
 
     def _open(self, settings: Settings) -> Model:
         if settings.embedding_url is None:
