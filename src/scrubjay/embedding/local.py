@@ -1,4 +1,5 @@
 import json
+import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,6 +12,8 @@ from scrubjay.errors import ModelMissing
 MAX_TOKENS = 256
 # With less time than this, a prompt is waiting, and its clauses may have a second core.
 HURRY_SECONDS = 1
+# Each run needs up to 7 MB, and ONNX Runtime keeps for good the most that it has ever needed at once.
+MAX_RUNS = 2
 
 
 class LocalModel:
@@ -27,10 +30,12 @@ class LocalModel:
 
         self.name = files.name
         self._last: dict[str, Vector | None] = {}
-        self._threads = ThreadPoolExecutor(2)
+        self._threads, self._runs = ThreadPoolExecutor(MAX_RUNS), threading.Semaphore(MAX_RUNS)
         options = onnxruntime.SessionOptions()
         # The editor and the user's builds need the other cores.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
+        # It would keep a plan, and a block of memory, for each length of text, and run no faster.
+        options.enable_mem_pattern = False
         try:
             tokenizer = Tokenizer.from_file(str(files.folder / TOKENIZER))
             tokenizer.padding, tokenizer.truncation = None, Truncation(MAX_TOKENS)
@@ -63,7 +68,8 @@ class LocalModel:
     def _encode(self, text: str) -> Vector:
         ids = np.array([self._tokenizer.encode(text[: 8 * MAX_TOKENS]).ids], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        output: Vector = self._session.run(None, {name: inputs[name] for name in self._inputs})[0][0]
+        with self._runs:
+            output: Vector = self._session.run(None, {name: inputs[name] for name in self._inputs})[0][0]
         if output.ndim == 1:
             return output
         pooled: Vector = output[0] if self._by_first_token else output.mean(axis=0)
