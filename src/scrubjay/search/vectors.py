@@ -9,7 +9,7 @@ from scrubjay.embedding import Vector, quantized, unit
 
 Positions = NDArray[np.intp]
 
-# Rows are kept in blocks, so that adding one never copies them all.
+# Rows are written into blocks of one size. Arrays that grew by copying would leave ever more holes in the heap.
 BLOCK = 4096
 
 
@@ -19,6 +19,7 @@ class Vectors:
     def __init__(self, model: str | None) -> None:
         self.model, self.last = model, 0
         self._blocks: list[NDArray[np.int8]] = []
+        self._room = np.empty((0, 0), np.int8)
         self._owners: Positions = np.empty(0, np.intp)
         self._scales: Vector = np.empty(0, np.float32)
         self._dimensions = 0
@@ -29,9 +30,14 @@ class Vectors:
         self._dimensions = rows.shape[1]
         self._owners = np.concatenate([self._owners, owners])
         self._scales = np.concatenate([self._scales, 1 / lengths_of(rows)])
-        if self._blocks and len(self._blocks[-1]) < BLOCK:
-            rows = np.concatenate([self._blocks.pop(), rows])
-        self._blocks += [rows[at : at + BLOCK].copy() for at in range(0, len(rows), BLOCK)]
+        while len(rows):
+            if not self._blocks or len(self._blocks[-1]) == BLOCK:
+                self._room = np.empty((BLOCK, self._dimensions), np.int8)
+                self._blocks.append(self._room[:0])
+            used = len(self._blocks[-1])
+            fitting, rows = np.split(rows, [BLOCK - used])
+            self._blocks[-1] = self._room[: used + len(fitting)]
+            self._blocks[-1][used:] = fitting
 
     def cosines(self, queries: Vector, records: int) -> Vector:
         """For each query, each record's best chunk. NaN for a record that is not embedded yet."""
