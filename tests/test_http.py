@@ -1,10 +1,12 @@
 """The worker's API. One worker serves the whole module, and each test has a project of its own."""
 
+import http.client
 import json
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import apsw
 import pytest
 from opencode_databases import OpenCode1, OpenCode2
 from serving import events, send, serving, settled
@@ -13,11 +15,11 @@ from support import TOKEN, configure, eventually, files_holding, history, reposi
 from scrubjay import __version__
 from scrubjay.home import Home
 from scrubjay.record import new_id
-from scrubjay.worker.app import MAX_BODY_BYTES
+from scrubjay.worker.app import MAX_BODY_BYTES, MAX_THREADS
 from scrubjay.worker.client import OVERRIDES_HEADER
 from scrubjay.worker.routes import ROUTES
 
-SEARCH, SAVE = "/api/memory/search", "/api/memory/save"
+SEARCH, SAVE, INJECT = "/api/memory/search", "/api/memory/save", "/api/context/inject"
 GOOD = {"query": "courier", "project": "shop"}
 COURIER = "The courier for the harbour office is Fennimore Freight."
 
@@ -150,6 +152,29 @@ def test_a_client_that_stalls_and_hangs_up_holds_up_no_other(worker):
     assert send(worker, SEARCH, GOOD)[0] == 200
 
 
+def test_of_what_is_queued_when_its_client_leaves_a_save_is_done_and_a_recall_is_not(worker, home, project):
+    def sent(path, **body):
+        connection = http.client.HTTPConnection(worker.host, worker.port, timeout=60)
+        headers = {"Authorization": f"Bearer {worker.token}"}
+        connection.request("POST", path, json.dumps({"project": project, **body}), headers)
+        # By its answer, the worker has taken in all that was sent before.
+        send(worker, "/health", method="GET")
+        return connection
+
+    worker.call("save", text=COURIER, project=project)
+    with closing(apsw.Connection(str(home.database))) as db:
+        db.set_busy_timeout(20_000)
+        db.execute("begin immediate")
+        for number in range(MAX_THREADS + 5):
+            sent(SAVE, text=f"Rack {number} is full.").close()
+        sent(INJECT, session="left", prompt="Who is the harbour office's courier?").close()
+        patient = sent(INJECT, session="stayed", prompt="Who is the harbour office's courier?")
+    with closing(patient):
+        assert COURIER in json.load(patient.getresponse())["text"]
+    eventually(lambda: worker.call("status", project=project)["records"] == MAX_THREADS + 6)
+    assert [each["session"] for each in worker.call("why", project=project, limit=5)["injections"]] == ["stayed"]
+
+
 @pytest.mark.parametrize(
     ("overrides", "status", "said"),
     [("[1]", 400, OVERRIDES_HEADER), ('{"SCRUBJAY_TOOL_CAPTURE": "some"}', 409, "SCRUBJAY_TOOL_CAPTURE")],
@@ -180,9 +205,9 @@ def test_a_note_is_saved_found_read_forgotten_and_restored(worker, project):
 def test_inject_gives_the_briefing_or_silence_and_captures_nothing(worker, project):
     id = worker.call("save", text=COURIER, kind="rule", project=project)["id"]
     before = settled(worker)["records"]
-    briefing = worker.post("/api/context/inject", {"session": "s", "project": project})
+    briefing = worker.post(INJECT, {"session": "s", "project": project})
     assert briefing["ids"] == [id] and COURIER in briefing["text"]
-    recall = worker.post("/api/context/inject", {"session": "s", "project": project, "prompt": "thanks"})
+    recall = worker.post(INJECT, {"session": "s", "project": project, "prompt": "thanks"})
     assert recall == {"text": "", "ids": []} and settled(worker)["records"] == before
 
 
