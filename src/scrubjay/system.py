@@ -39,6 +39,14 @@ def detach(command: Sequence[str], folder: Path, log: IO[bytes]) -> subprocess.P
     )
 
 
+def give_back_memory() -> None:
+    """Left to itself, glibc returns only what is free at the very end of its heap."""
+    if sys.platform == "linux":
+        import ctypes
+
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def become(program: str, arguments: Sequence[str]) -> NoReturn:
     """Hand the terminal over to another program, and end as it ends."""
     sys.stdout.flush()

@@ -2,7 +2,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
-from scrubjay import fence
+from scrubjay import fence, system
 from scrubjay.capture.messages import Text
 from scrubjay.capture.opencode.outcome import Capture
 from scrubjay.capture.opencode.transcript import Reader
@@ -47,6 +47,7 @@ class Service(Injection, Lending, Syncing, Viewing):
             Periodic("sessions", self._end_sessions, 1),
             Periodic("checkpoint", self._sandboxes.save, 1),
             Periodic("sweep", partial(chores.sweep, store), 5),
+            Periodic("heap", system.give_back_memory, 5),
             Periodic("backup", partial(chores.back_up, store), HOUR, lambda: store.whole.last() > 0),
             Periodic("expiry", self._expire, HOUR, lambda: self._settings().retention_days),
         )
