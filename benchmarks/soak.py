@@ -1,7 +1,8 @@
 """Eight sessions at once in real OpenCode, in three projects, with kills, a change of settings and an upgrade.
 
-    python benchmarks/soak.py 1|2 [MINUTES]
+    python benchmarks/soak.py 1|2 [MINUTES [PAUSE]]
 
+PAUSE is the mean number of seconds between a session's turns.
 It fails unless each turn is stored once, nothing crosses projects, and the worker's memory and open files stay flat.
 """
 
@@ -18,6 +19,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import editor
+import numpy as np
 import psutil
 from harness import Prose
 from hosts.model import Model, say
@@ -28,7 +30,7 @@ from support import configure
 
 from scrubjay.worker import lifecycle
 
-SESSIONS, PROJECTS, TURNS_A_SESSION, PAUSE_SECONDS = 8, ("alder", "birch", "cedar"), 25, 8
+SESSIONS, PROJECTS, TURNS_A_SESSION = 8, ("alder", "birch", "cedar"), 25
 # In the first third of the run. The last worker then lives long enough for a leak to show.
 EVENTS = {0.05: "kill", 0.1: "settings", 0.15: "kill", 0.2: "kill", 0.27: "upgrade", 0.33: "kill"}
 MAX_GROWTH_MB, MAX_MORE_FILES = 25, 8
@@ -54,14 +56,14 @@ class Answering(Model):
         return say(f"{tag} is done. {random.choice(editor.NOTES)['note']}")
 
 
-def work(host, folder, project, number, until):
+def work(host, folder, project, number, until, pause):
     rng, prose, tags = random.Random(number), Prose(number), []
     while time.monotonic() < until:
         if len(tags) % TURNS_A_SESSION == 0:
             session = host.session(folder)
         tags.append(f"{project}x{number}x{len(tags)}")
         session.prompt(f"{tags[-1]} {rng.choice(editor.NOTES)['question']} {prose.text(rng.randrange(80))}")
-        time.sleep(rng.uniform(0, 2 * PAUSE_SECONDS))
+        time.sleep(rng.uniform(0, 2 * pause))
     return tags
 
 
@@ -84,7 +86,7 @@ def watch(user, samples, done):
                 samples.append((process.pid, process.memory_info().rss / 1e6, process.num_fds()))
 
 
-def soak(version, minutes):
+def soak(version, minutes=20, pause=8):
     with ExitStack() as stack:
         user = stack.enter_context(User(Path(stack.enter_context(tempfile.TemporaryDirectory())).resolve()))
         user.change_plugin(**editor.DEADLINES)
@@ -95,7 +97,8 @@ def soak(version, minutes):
         began, projects = time.monotonic(), [PROJECTS[number % len(PROJECTS)] for number in range(SESSIONS)]
         threads.submit(watch, user, samples, done)
         sessions = [
-            threads.submit(work, host, folders[name], name, n, began + 60 * minutes) for n, name in enumerate(projects)
+            threads.submit(work, host, folders[name], name, n, began + 60 * minutes, pause)
+            for n, name in enumerate(projects)
         ]
         for share, event in EVENTS.items():
             time.sleep(max(began + 60 * minutes * share - time.monotonic(), 0))
@@ -110,9 +113,7 @@ def soak(version, minutes):
         )
         wanted = Counter((TAG.match(tag)[1], kind, tag) for tag in tags for kind in ("prompt", "run", "reply"))
         last = [each for each in samples if each[0] == samples[-1][0]]
-        early, late = (
-            max(part, key=lambda each: each[1]) for part in (last[: len(last) // 4], last[-len(last) // 4 :])
-        )
+        peaks = [part.max() for part in np.array_split([each[1] for each in last], 4)]
         files = [
             min(each[2] for each in part) for part in (last[len(last) // 8 : len(last) // 4], last[-len(last) // 8 :])
         ]
@@ -122,12 +123,12 @@ def soak(version, minutes):
             f"records missing: {(wanted - stored).total()}; doubled or misplaced: {(stored - wanted).total()};", end=" "
         )
         print(f"requests that named two projects: {len(model.crossed)}")
-        print(f"last worker, early and late: {early[1]:.0f} and {late[1]:.0f} MB; {files[0]} and {files[1]} open files")
+        print(f"last worker's peak in each quarter of its life: {', '.join(f'{each:.0f}' for each in peaks)} MB")
+        print(f"its open files, early and late: {files[0]} and {files[1]}")
         print(user.home.log.read_text() or "Its log is empty.")
-        is_flat = late[1] - early[1] < MAX_GROWTH_MB and files[1] - files[0] < MAX_MORE_FILES
+        is_flat = peaks[-1] - peaks[0] < MAX_GROWTH_MB and files[1] - files[0] < MAX_MORE_FILES
         return stored == wanted and is_flat and model.recalls and not model.crossed and user.worker.version == "999.0.0"
 
 
 if __name__ == "__main__":
-    number, minutes = [*sys.argv[1:], "20"][:2]
-    sys.exit(not soak({"1": OpenCode1, "2": OpenCode2}[number], float(minutes)))
+    sys.exit(not soak({"1": OpenCode1, "2": OpenCode2}[sys.argv[1]], *map(float, sys.argv[2:])))
