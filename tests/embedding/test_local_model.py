@@ -1,4 +1,5 @@
 import shutil
+import weakref
 
 import pytest
 from histories import Project, opened, other_work, session
@@ -45,6 +46,17 @@ def test_a_model_in_a_folder_takes_over_and_can_be_left_again(tmp_path, folder):
             )
             assert project.texts("billing precision")[0] == NOTE
             assert NOTE in project.recall("How are invoices rounded?").text
+
+
+def test_a_model_that_is_no_longer_wanted_is_let_go(tmp_path):
+    with opened(tmp_path) as memory:
+        for text in ("Invoices are rendered by the nightly job.", "We now render invoices on demand, in the API."):
+            memory.save(text, project="shop")
+        memory.catch_up()
+        model = weakref.ref(memory._keeper.embedder.model)
+        configure(Home(tmp_path / "home"), semanticSearchEnabled=False)
+        memory.catch_up()
+        assert model() is None
 
 
 def test_records_still_waiting_for_the_new_model_are_found_by_keyword(tmp_path, folder):

@@ -1,14 +1,18 @@
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import islice
 
+import numpy as np
+
 from scrubjay.embedding.calibration import Calibration, calibrate
-from scrubjay.embedding.model import Model, quantized
+from scrubjay.embedding.model import Model, Vector, quantized
 from scrubjay.record import Record
 from scrubjay.settings import DEFAULT_MODEL
 
 CHUNK_CHARS = 1000
 RECORD_SECONDS = 60
+PHRASES_KEPT = 4096
 BREAKS = [re.compile(pattern) for pattern in (r"(?s:.*)\n\s*\n", r"(?s:.*)(?:[.!?]\s|[\n。])", r"(?s:.*)\s")]
 LETTER = re.compile(r"[^\W\d_]")
 LATIN = re.compile("[A-Za-z\u00c0-\u024f]")
@@ -18,6 +22,8 @@ class Embedder:
     def __init__(self, model: Model) -> None:
         self.model = model
         self.calibration = Calibration() if model.name == DEFAULT_MODEL else calibrate(model)
+        # It must end with this object, or it would keep a model that is no longer used.
+        self._embed_phrase = lru_cache(PHRASES_KEPT)(lambda text: model.embed([text], RECORD_SECONDS)[0])
 
     def embed_records(self, records: Sequence[Record]) -> list[list[bytes]]:
         """Each record's chunks, as they are stored."""
@@ -25,6 +31,10 @@ class Embedder:
         vectors = self.model.embed([piece for each in pieces for piece in each], RECORD_SECONDS)
         packed = (row.tobytes() for row in quantized(vectors))
         return [list(islice(packed, len(each))) for each in pieces]
+
+    def embed_phrases(self, texts: Sequence[str]) -> Vector:
+        """For words and claims, which are asked for again and again."""
+        return np.stack([self._embed_phrase(text) for text in texts])
 
     def reads(self, text: str) -> bool:
         """To an English model, any two texts in another script look alike."""

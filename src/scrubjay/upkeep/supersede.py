@@ -1,15 +1,14 @@
 """Sets each new statement beside those that resemble it. A correction retires what it corrects."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache, partial
 
 import numpy as np
 
 from scrubjay.capture.claims import Embed, compare
-from scrubjay.embedding import Embedder, Vector
+from scrubjay.embedding import Embedder
 from scrubjay.record import KNOWLEDGE_KINDS, Record
 from scrubjay.search import Query, Searcher, ranking
 from scrubjay.search.evidence import weigh
@@ -18,7 +17,7 @@ from scrubjay.store import Job, Project, Store
 from scrubjay.upkeep.retiring import Correction, is_all_of
 from scrubjay.upkeep.statement import Statement, statements_of
 
-BATCH, BATCH_SECONDS, EMBED_SECONDS = 100, 0.5, 30
+BATCH, BATCH_SECONDS = 100, 0.5
 CANDIDATES, MAX_CLAIMS, CLOSEST = 12, 12, 2
 
 
@@ -40,17 +39,7 @@ def embedding(embedder: Embedder | None) -> Embed | None:
     """The comparer's thresholds were fitted on the default model."""
     if embedder is None or embedder.model.name != DEFAULT_MODEL:
         return None
-    return partial(vectors_of, embedder)
-
-
-def vectors_of(embedder: Embedder, texts: Sequence[str]) -> Vector:
-    return np.stack([vector_of(embedder, text) for text in texts])
-
-
-@lru_cache(maxsize=4096)
-def vector_of(embedder: Embedder, text: str) -> Vector:
-    vector: Vector = embedder.model.embed([text], EMBED_SECONDS)[0]
-    return vector
+    return embedder.embed_phrases
 
 
 @dataclass(frozen=True)
