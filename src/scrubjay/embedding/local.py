@@ -2,6 +2,7 @@ import json
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 
@@ -30,7 +31,9 @@ class LocalModel:
 
         self.name = files.name
         self._last: dict[str, Vector | None] = {}
-        self._threads, self._runs = ThreadPoolExecutor(MAX_RUNS), threading.Semaphore(MAX_RUNS)
+        self._threads = ThreadPoolExecutor(MAX_RUNS)
+        # Prompts have turns of their own, so that none waits behind a search.
+        self._turns = {in_a_hurry: threading.Semaphore(MAX_RUNS) for in_a_hurry in (True, False)}
         options = onnxruntime.SessionOptions()
         # The editor and the user's builds need the other cores.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -57,18 +60,19 @@ class LocalModel:
         # A prompt may be asked for again at once, with its clauses.
         encoded = {text: self._last.get(text) for text in texts}
         new = [text for text, vector in encoded.items() if vector is None]
-        each = self._threads.map if seconds < HURRY_SECONDS and len(new) > 1 else map
-        encoded.update(zip(new, each(self._encode, new), strict=True))
+        in_a_hurry = seconds < HURRY_SECONDS
+        each = self._threads.map if in_a_hurry and len(new) > 1 else map
+        encoded.update(zip(new, each(partial(self._encode, in_a_hurry=in_a_hurry), new), strict=True))
         self._last = encoded
         return unit(np.array([encoded[text] for text in texts], np.float32))
 
     def close(self) -> None:
         """Its threads end when it is dropped. A query may still be using them."""
 
-    def _encode(self, text: str) -> Vector:
+    def _encode(self, text: str, in_a_hurry: bool = False) -> Vector:
         ids = np.array([self._tokenizer.encode(text[: 8 * MAX_TOKENS]).ids], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        with self._runs:
+        with self._turns[in_a_hurry]:
             output: Vector = self._session.run(None, {name: inputs[name] for name in self._inputs})[0][0]
         if output.ndim == 1:
             return output

@@ -9,7 +9,7 @@ from scrubjay.embedding import Vector, quantized, unit
 
 Positions = NDArray[np.intp]
 
-# Rows are written into blocks of one size. Arrays that grew by copying would leave ever more holes in the heap.
+# Rows are written into blocks of one size. A block that grew by copying would leave large holes in the heap.
 BLOCK = 4096
 
 
