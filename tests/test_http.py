@@ -152,27 +152,34 @@ def test_a_client_that_stalls_and_hangs_up_holds_up_no_other(worker):
     assert send(worker, SEARCH, GOOD)[0] == 200
 
 
-def test_of_what_is_queued_when_its_client_leaves_a_save_is_done_and_a_recall_is_not(worker, home, project):
+def test_of_what_is_queued_when_its_client_leaves_a_save_is_done_and_a_recall_is_not(worker, host, home, project):
     def sent(path, **body):
         connection = http.client.HTTPConnection(worker.host, worker.port, timeout=60)
-        headers = {"Authorization": f"Bearer {worker.token}"}
-        connection.request("POST", path, json.dumps({"project": project, **body}), headers)
+        connection.request("POST", path, json.dumps(body), {"Authorization": f"Bearer {worker.token}"})
         # By its answer, the worker has taken in all that was sent before.
         send(worker, "/health", method="GET")
         return connection
 
-    worker.call("save", text=COURIER, project=project)
+    worker.call("save", text=COURIER, project=project, files=["courier.py"])
+    address, prompt = host.address(session := host.session()), "Who is the harbour office's courier?"
+    assert COURIER in worker.post("/plugin/v1/recall", {**address, "prompt": prompt})["text"]
+    before = settled(worker)["records"]
     with closing(apsw.Connection(str(home.database))) as db:
         db.set_busy_timeout(20_000)
         db.execute("begin immediate")
         for number in range(MAX_THREADS + 5):
-            sent(SAVE, text=f"Rack {number} is full.").close()
-        sent(INJECT, session="left", prompt="Who is the harbour office's courier?").close()
-        patient = sent(INJECT, session="stayed", prompt="Who is the harbour office's courier?")
+            sent(SAVE, project=project, text=f"Rack {number} is full.").close()
+        sent(INJECT, project=project, session="left", prompt=prompt).close()
+        sent("/plugin/v1/recall", **address, prompt=prompt).close()
+        sent("/plugin/v1/action", **address, files=["courier.py"]).close()
+        patient = sent(INJECT, project=project, session="stayed", prompt=prompt)
     with closing(patient):
         assert COURIER in json.load(patient.getresponse())["text"]
-    eventually(lambda: worker.call("status", project=project)["records"] == MAX_THREADS + 6)
-    assert [each["session"] for each in worker.call("why", project=project, limit=5)["injections"]] == ["stayed"]
+    eventually(lambda: worker.call("status")["records"] == before + MAX_THREADS + 5)
+    traces = worker.call("why", project=project, limit=9)["injections"]
+    assert [each["session"] for each in traces if each["purpose"] != "briefing"] == ["stayed", session]
+    with events(worker, session) as heard:
+        assert heard.labels(1) == ["MEM quiet"]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """The same memory, as each of the worker's doors has it for one request."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Self
 
@@ -15,6 +15,9 @@ from scrubjay.settings import SESSION_VARIABLE, WINDOW_VARIABLES, pick
 
 
 class Callers(Memory):
+    is_abandoned: Callable[[], bool] = bool
+    """By its client. A worker that has fallen behind skips such recalls, or it would be too late with every one."""
+
     def in_window(self, overrides: Mapping[str, str]) -> Self:
         """Under one window's environment."""
         other = copy.copy(self)

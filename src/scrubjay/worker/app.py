@@ -1,8 +1,7 @@
 import asyncio
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
@@ -29,8 +28,6 @@ MAX_THREADS = 40
 MAX_BODY_BYTES = 1_000_000
 # A prompt may hold a paste of any size, and must still be answered.
 LIMITS = {"/api/context/inject": 32_000_000}
-# Their reply is all that they are for.
-PERISHABLE = {"/api/context/inject", "/plugin/v1/recall", "/plugin/v1/action"}
 # These are promised, and docs/http.md is made from them.
 PUBLIC = {
     "/health": ("GET", "Replies `{status, pid, version}`. It is the only one that needs no token"),
@@ -67,8 +64,13 @@ def make_app(service: Service, events: Events, on_request: Callable[[], None]) -
 
     async def serve(handler: Callable[..., Reply], request: Request) -> Response:
         window, body = service.in_window(overrides_of(request)), await body_of(request)
-        with while_awaited(handler, request) as wanted:
-            reply = await run(wanted, window, body, **request.path_params)
+        # After the body, all that can come is word that the client has gone.
+        leaving = asyncio.ensure_future(request.receive())
+        window.is_abandoned = leaving.done
+        try:
+            reply = await run(handler, window, body, **request.path_params)
+        finally:
+            leaving.cancel()
         return Response(to_json(reply), media_type="application/json")
 
     site = Site(service, run, body_of)
@@ -109,26 +111,6 @@ async def body_of(request: Request) -> bytes:
         if len(body) > limit:
             raise TooLarge(f"The request is over the limit of {limit:,} bytes. Send less, or use `scrubjay import`.")
     return bytes(body)
-
-
-@contextmanager
-def while_awaited(handler: Callable[..., Reply], request: Request) -> Iterator[Callable[..., Reply]]:
-    """Or a worker that has fallen behind would queue recalls without end, and be too late with each."""
-    if request.scope["path"] not in PERISHABLE:
-        yield handler
-        return
-    # The body has been read, so all that can come is word that the client has gone.
-    gone = asyncio.ensure_future(request.receive())
-
-    def unless_gone(window: Service, body: bytes) -> Reply:
-        if gone.done():
-            raise ClientDisconnect
-        return handler(window, body)
-
-    try:
-        yield unless_gone
-    finally:
-        gone.cancel()
 
 
 async def explain(_: Request, error: Exception) -> Response:

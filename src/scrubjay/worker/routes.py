@@ -74,7 +74,7 @@ def inject(service: Service, body: bytes) -> Reply:
     if given.prompt is None:
         return memory.briefing(**given.place).said
     service.activity.begin(given.session, None)
-    return memory.recall(given.prompt, **given.place).said
+    return {} if service.is_abandoned() else memory.recall(given.prompt, **given.place).said
 
 
 def heartbeat(service: Service, body: bytes) -> Reply:
@@ -104,12 +104,16 @@ def try_model(service: Service, _: bytes) -> Reply:
 def recall(service: Service, body: bytes) -> Reply:
     given = parse(Prompt, body)
     service.activity.begin(given.session, given.message)
+    if service.is_abandoned():
+        return {}
     context, project, noted = service.for_prompt(given, given.prompt, given.carried)
     return {**context.said, "project": project, "noted": noted}
 
 
 def action(service: Service, body: bytes) -> Reply:
     given = parse(Action, body)
+    if service.is_abandoned():
+        return {}
     if given.command is None:
         return service.for_files(given, given.files, given.carried, given.given).said
     return service.for_failure(given, given.command, given.output, given.carried, given.given).said
