@@ -32,7 +32,7 @@ class LocalModel:
         self.name = files.name
         self._last: dict[str, Vector | None] = {}
         self._threads = ThreadPoolExecutor(MAX_RUNS)
-        # Prompts have turns of their own, so that none waits behind a search.
+        # Prompts have turns of their own, so that a few long searches do not hold one up.
         self._turns = {in_a_hurry: threading.Semaphore(MAX_RUNS) for in_a_hurry in (True, False)}
         options = onnxruntime.SessionOptions()
         # The editor and the user's builds need the other cores.
